@@ -1,0 +1,1 @@
+"""Finding and following people: silhouettes, body points and the objects in use."""

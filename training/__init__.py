@@ -1,0 +1,1 @@
+"""Training of the body network; see docs/body-network.md."""
