@@ -50,7 +50,9 @@ def read_people(files: Iterable[Path]) -> People:
                 pixels = [[row[f"{joint}_{axis}"] or "nan" for axis in "xy"] for joint in JOINTS]
                 joints = np.array(pixels, np.float32) / len(picture)
                 joints[[row[f"{joint}_known"] == "0" for joint in JOINTS]] = np.nan
-                rows.append((picture.transpose(2, 0, 1), mask[None] * np.uint8(255), has_mask, joints))
+                rows.append(
+                    (picture.transpose(2, 0, 1), mask[None] * np.uint8(255), has_mask, joints)
+                )
     return People(*(torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)))
 
 

@@ -34,13 +34,14 @@ def fit(
     people: People,
     *,
     samples: int,
+    peak_rate: float,
     checkpoint: Path,
     options: argparse.Namespace,
 ) -> None:
     """AdamW with a warm-up and a cosine decay. Each step has its own seed, so resuming is exact."""
     groups = defaultdict(list)
     for name, weights in network.named_parameters():
-        peak = 1e-4 if name.startswith("backbone") else 2e-3
+        peak = peak_rate / 20 if name.startswith("backbone") else peak_rate
         groups[peak, 0.05 if weights.ndim in (2, 4) else 0.0].append(weights)
     optimiser = torch.optim.AdamW(
         [{"params": w, "peak": peak, "weight_decay": decay} for (peak, decay), w in groups.items()],
@@ -80,7 +81,8 @@ def run(network: nn.Module, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def train_teacher(train: People, held_out: People, options: argparse.Namespace) -> Teacher:
     """Fine-tune the teacher, then let it draw the masks that the training people lack."""
-    teacher = Teacher(options.dinov2).to(options.device)
+    teacher = Teacher(options.dinov2)
+    teacher.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss(batch: People) -> Tensor:
         batch = move(paste(batch), TEACHER_PX)
@@ -92,6 +94,7 @@ def train_teacher(train: People, held_out: People, options: argparse.Namespace) 
         partial(score, partial(run, teacher), held_out, TEACHER_PX),
         train,
         samples=options.teacher_samples,
+        peak_rate=2e-3,
         checkpoint=options.out / "teacher.pt",
         options=options,
     )
@@ -115,7 +118,7 @@ def train_body(options: argparse.Namespace) -> None:
     train, held_out = people[~tenth], people[tenth]
     torch.manual_seed(options.seed)
     network = BodyNetwork()
-    start = options.resnet18 or hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
+    start = options.start or hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
     network.load_state_dict(load_file(start), strict=False)
     network.to(options.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     teacher = train_teacher(train, held_out, options) if options.teacher_samples else None
@@ -135,6 +138,7 @@ def train_body(options: argparse.Namespace) -> None:
         partial(score, partial(run, network), held_out),
         train,
         samples=options.samples,
+        peak_rate=options.rate,
         checkpoint=options.out / "body.pt",
         options=options,
     )
@@ -154,7 +158,8 @@ def parse(arguments: list[str] | None = None) -> argparse.Namespace:
     parser.add_argument("--batch", type=int, default=64)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
-    parser.add_argument("--resnet18", help="starting weights as a file, instead of the hub's")
+    parser.add_argument("--start", help="starting weights: a file of ResNet-18 or a body network")
+    parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
     parser.add_argument("--dinov2", default="facebook/dinov2-small", help="hub name or folder")
     return parser.parse_args(arguments)
 

@@ -1,6 +1,7 @@
 """The body network in PyTorch: a crop in; joint heat maps, visibility and a silhouette out."""
 
 import torch
+from safetensors.torch import load
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -94,3 +95,10 @@ class BodyNetwork(nn.Module):
         x = F.relu(self.fuse2(F.relu(middle + F.interpolate(self.narrow2(x), scale_factor=2.0))))
         x = F.relu(self.fuse1(F.relu(fine + F.interpolate(self.narrow1(x), scale_factor=2.0))))
         return self.head(x, tokens.mean(1))  # type: ignore[no-any-return]
+
+
+def load_body_network(content: bytes) -> BodyNetwork:
+    """The network with the weights in a safetensors file's content."""
+    network = BodyNetwork()
+    network.load_state_dict(load(content))
+    return network

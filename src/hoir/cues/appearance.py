@@ -1,0 +1,71 @@
+"""What the person, their hands and the scene look like, as X-CLIP describes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoir.cues.sequence import Timed, Window
+from hoir.networks.architectures import APPEARANCE_PX
+from hoir.networks.body_layout import JOINTS
+from hoir.networks.runtime import Network
+from hoir.people.box import Box, bounds, crop
+from hoir.people.track import SEEN, Pose, Track
+from hoir.video import Frame
+
+Framing = Callable[[Track, list[Frame]], list[Box]]
+
+_UPPER_JOINTS = [i for i, name in enumerate(JOINTS) if not name.endswith(("knee", "ankle"))]
+
+
+def frame_body(track: Track, frames: list[Frame]) -> list[Box]:
+    """One fixed box around all that the person does, so that their movement shows in it."""
+    whole = Box.enclosing(pose.box for pose in track.poses)
+    width, height = max(whole.width, 0.6 * whole.height), max(whole.height, 0.6 * whole.width)
+    return [Box.around(*whole.centre, 1.1 * width, 1.1 * height)] * len(frames)
+
+
+def frame_hands(track: Track, frames: list[Frame]) -> list[Box]:
+    """A square on the head, trunk and hands, where objects are used. It moves only if it must."""
+    boxes = [_upper_body(track.nearest(frame.time_s)) for frame in frames]
+    side = max(1.5 * float(np.percentile([box.side for box in boxes], 80)), 0.4 * track.size_px)
+    centres = np.array([box.centre for box in boxes])
+    centres += np.clip(np.median(centres, 0) - centres, -0.15 * side, 0.15 * side)
+    return [Box.around(x, y, side, side) for x, y in centres]
+
+
+def _upper_body(pose: Pose) -> Box:
+    joints = pose.joints[_UPPER_JOINTS]
+    seen = joints[joints[:, 2] >= SEEN, :2]
+    return Box(*seen.min(0).tolist(), *seen.max(0).tolist()) if len(seen) > 2 else pose.box
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """X-CLIP's class token for a few evenly spaced frames, which it sees together.
+
+    With no framing, or with nobody in view, it looks at the whole frame.
+    """
+
+    network: Network
+    frames: int
+    framing: Framing | None
+
+    @property
+    def identity(self) -> dict[str, int | str]:
+        return {"version": 1, "frames": self.frames, "network": self.network.weights.checksum}
+
+    def __call__(self, window: Window) -> Timed:
+        times_s = np.array([frame.time_s for frame in window.spread(self.frames)])
+        return Timed(times_s, self.network(self.views(window))[0])
+
+    def views(self, window: Window) -> NDArray[np.uint8]:
+        """The pictures that the network sees."""
+        frames = window.spread(self.frames)
+        whole = bounds(frames[0].picture)
+        boxes = [whole] * len(frames)
+        if self.framing and window.track:
+            boxes = [box.moved_into(whole) for box in self.framing(window.track, frames)]
+        pairs = zip(frames, boxes, strict=True)
+        return np.stack([crop(frame.picture, box, APPEARANCE_PX) for frame, box in pairs])

@@ -1,0 +1,48 @@
+"""Reading labelled data in any form that hoir knows."""
+
+import os
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from hoir.datasets.folders import read_class_folders
+from hoir.datasets.segment import Segment
+from hoir.datasets.table import read_table
+from hoir.errors import InputError
+from hoir.files import PathLike
+
+Data = PathLike | Iterable[Segment]
+
+
+def read_data(data: Data) -> list[Segment]:
+    """The segments of a folder for each class, of a table, or of a list of segments."""
+    if not isinstance(data, str | os.PathLike):
+        segments = list(data)
+    elif (path := Path(data)).is_dir():
+        segments = read_class_folders(path)
+    elif path.is_file():
+        segments = read_table(path)
+    else:
+        raise InputError(f"{path}: there is no such file or folder")
+    for column in ("label", "subject", "fold"):
+        _check_spelling(segments, column, name_of(data))
+    return segments
+
+
+def name_of(data: Data) -> str:
+    """What to call the data in a message."""
+    return str(data) if isinstance(data, str | os.PathLike) else "the segments"
+
+
+def _check_spelling(segments: list[Segment], column: str, name: str) -> None:
+    """Two spellings would quietly split a class, or put one person on both sides of a split."""
+    spellings: dict[str, Segment] = {}
+    for segment in segments:
+        if value := getattr(segment, column):
+            plain = "".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+            first = spellings.setdefault(plain, segment)
+            if getattr(first, column) != value:
+                raise InputError(
+                    f"{name}: the {column}s {getattr(first, column)!r} (of {first}) and {value!r} "
+                    f"(of {segment}) differ only in case or spacing; spell them alike or apart"
+                )

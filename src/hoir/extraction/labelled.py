@@ -1,0 +1,74 @@
+"""Labelled data on its way to training or evaluation: checked first, then extracted."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from hoir.datasets import Data, Segment, read_data
+from hoir.datasets.reading import name_of
+from hoir.errors import InputError, InputWarning
+from hoir.extraction.extractor import Clip, Extractor, Job, Unreadable
+from hoir.options import Options
+from hoir.recipe import Recipe
+from hoir.recipe.parts import Parts, fetch_weights
+
+
+@dataclass(frozen=True)
+class LabelledClips:
+    """The readable clips, those left out, and what read them."""
+
+    clips: list[Clip]
+    skipped: list[Unreadable]
+    extractor: Extractor
+
+
+def extract_labelled(
+    data: Data,
+    recipe: Recipe,
+    options: Options,
+    *,
+    skip_unreadable: bool,
+    check: Callable[[Sequence[Job]], object] = lambda _: None,
+) -> LabelledClips:
+    """Every fault that can be found early, `check`'s included, is raised before the long work."""
+    segments = read_data(data)
+    _check_classes(segments, name_of(data))
+    extractor = Extractor(Parts(recipe, fetch_weights(recipe), options), options)
+    jobs, skipped = extractor.plan(segments)
+    refuse_or_warn(skipped, skip_unreadable)
+    _check_classes([job.segment for job in jobs], name_of(data))
+    _check_duplicates(jobs)
+    check(jobs)
+    clips, failed = extractor.run(jobs)
+    refuse_or_warn(failed, skip_unreadable)
+    return LabelledClips(clips, skipped + failed, extractor)
+
+
+def refuse_or_warn(unreadable: list[Unreadable], skip: bool) -> None:
+    messages = list(dict.fromkeys(clip.message for clip in unreadable))
+    if messages and not skip:
+        raise InputError(
+            "\n  ".join(["these clips cannot be read:", *messages])
+            + "\nMend or remove them, or leave them out with --skip-unreadable."
+        )
+    for message in messages:
+        warnings.warn(f"left out {message}", InputWarning, stacklevel=1)
+
+
+def _check_classes(segments: list[Segment], name: str) -> None:
+    labels = {segment.label for segment in segments}
+    if len(labels) < 2:
+        found = f"only {labels.pop()!r}" if labels else "none"
+        raise InputError(f"{name}: it needs readable clips of two classes or more, and has {found}")
+
+
+def _check_duplicates(jobs: list[Job]) -> None:
+    seen: dict[object, Segment] = {}
+    for job in jobs:
+        segment = job.segment
+        first = seen.setdefault((job.checksum, segment.start_s, segment.end_s), segment)
+        if first.label != segment.label:
+            raise InputError(
+                f"{first} and {segment} are the same clip, labelled {first.label!r} and "
+                f"{segment.label!r}; a clip can have one label, so remove one of them"
+            )

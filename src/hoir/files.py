@@ -1,0 +1,56 @@
+"""Writing files safely, naming them by content, and the folder that holds what hoir caches."""
+
+import hashlib
+import json
+import os
+import uuid
+from functools import lru_cache
+from pathlib import Path
+
+import platformdirs
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    """HOIR_CACHE, or the user's cache folder."""
+    return Path(os.environ.get("HOIR_CACHE") or platformdirs.user_cache_dir("hoir"))
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Leave the whole new file or whatever was there before: if `durable`, even if power fails."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def digest(*parts: object) -> str:
+    """A short, stable name for values that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def stamp(path: Path) -> tuple[int, int, int]:
+    """Changes whenever the file does."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def checksum(path: Path) -> str:
+    """SHA-256 of a file. A process reads an unchanged file once."""
+    return _checksum(path.absolute(), stamp(path))
+
+
+@lru_cache(maxsize=2**16)
+def _checksum(path: Path, _stamp: tuple[int, int, int]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Reducers and classifiers. Each follows the estimator contract of scikit-learn."""

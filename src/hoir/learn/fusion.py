@@ -1,0 +1,142 @@
+"""The default classifier: several cues, each weighted by how much it helps on unseen subjects."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from hoir.cues.sequence import Cues
+from hoir.learn.kernel import Kernel
+from hoir.learn.pooling import Matrix, pool
+from hoir.learn.weighting import INTERCEPT, learn_weighting
+
+_USUAL_WEIGHTS = {"level": 1.0, "trend": 0.5, "extremes": 0.5}
+_CHUNK = 2000
+
+
+class FusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Kernel ridge regression on a learnt sum of kernels, with calibrated probabilities.
+
+    A sample is one clip's cues. Each cue is pooled over time in three ways, and each pooling gives
+    a kernel. The kernels' weights and the calibration are learnt by leaving out one training group
+    at a time; `freedom` is how far, in log units, a weight is expected to stray from the usual.
+
+    Past `max_stored` clips, a sample balanced over the classes is stored and sets the weights,
+    and all clips fit the coefficients. Time and memory then grow in step with the data.
+    """
+
+    def __init__(self, freedom: float = 0.5, max_stored: int = 1500, random_state: int = 0) -> None:
+        self.freedom = freedom
+        self.max_stored = max_stored
+        self.random_state = random_state
+
+    def fit(self, X: Sequence[Cues], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` name the subjects; without them each clip is its own."""
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        targets = np.eye(len(self.classes_))[codes]
+        group_codes = np.unique(
+            np.arange(len(X)) if groups is None else groups, return_inverse=True
+        )[1]
+        stored = self._balanced_sample(codes)
+
+        self.kernels_: dict[tuple[str, str], Kernel] = {}
+        matrices = np.empty((len(X[0]) * len(_USUAL_WEIGHTS), len(stored), len(stored)))
+        for matrix, (cue, pooling) in zip(matrices, _blocks(list(X[0])), strict=True):
+            rows = pool([X[i][cue] for i in stored], pooling)
+            self.kernels_[cue, pooling] = Kernel.fit(rows)
+            matrix[:] = self.kernels_[cue, pooling](rows)
+        usual = np.array([_USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
+        self.weights_, ridge, sharpness = learn_weighting(
+            matrices, targets[stored], group_codes[stored], usual, self.freedom
+        )
+        among_stored = INTERCEPT + np.tensordot(self.weights_, matrices, 1)
+        if len(stored) == len(X):
+            dual = np.linalg.solve(among_stored + ridge * np.eye(len(X)), targets)
+        else:
+            dual = self._fit_through_stored(X, targets, among_stored, ridge)
+        self.dual_ = sharpness * dual
+        return self
+
+    def predict_proba(self, X: Sequence[Cues]) -> Matrix:
+        """(clips, classes), in the order of `classes_`."""
+        check_is_fitted(self)
+        scores = [
+            self._similarity(X[i : i + _CHUNK]) @ self.dual_ for i in range(0, len(X), _CHUNK)
+        ]
+        return np.asarray(softmax(np.vstack(scores), 1))
+
+    def predict(self, X: Sequence[Cues]) -> NDArray[Any]:
+        best = self.predict_proba(X).argmax(1)
+        return np.asarray(self.classes_[best])
+
+    @property
+    def cue_weights_(self) -> dict[str, float]:
+        """Each cue's share of the weight."""
+        shares = dict.fromkeys((cue for cue, _ in self.kernels_), 0.0)
+        for (cue, _), weight in zip(self.kernels_, self.weights_, strict=True):
+            shares[cue] += float(weight / self.weights_.sum())
+        return shares
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """All that was learnt but the classes, for a model file."""
+        arrays = {"weights": self.weights_, "dual": self.dual_}
+        for (cue, pooling), kernel in self.kernels_.items():
+            arrays |= {f"{cue}/{pooling}/{name}": array for name, array in vars(kernel).items()}
+        return arrays
+
+    def restore(
+        self, arrays: Mapping[str, NDArray[Any]], classes: ArrayLike, cues: Sequence[str]
+    ) -> Self:
+        """The reverse of `to_arrays`."""
+        self.classes_, self.weights_, self.dual_ = (
+            np.array(classes),
+            arrays["weights"],
+            arrays["dual"],
+        )
+        self.kernels_ = {
+            (cue, pooling): Kernel(*(arrays[f"{cue}/{pooling}/{f.name}"] for f in fields(Kernel)))
+            for cue, pooling in _blocks(cues)
+        }
+        return self
+
+    def _similarity(self, X: Sequence[Cues]) -> Matrix:
+        weighted = (
+            weight * kernel(pool([cues[cue] for cues in X], pooling))
+            for ((cue, pooling), kernel), weight in zip(
+                self.kernels_.items(), self.weights_, strict=True
+            )
+        )
+        return np.asarray(INTERCEPT + sum(weighted))
+
+    def _balanced_sample(self, codes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Take a clip from each class in turn."""
+        random = np.random.default_rng(self.random_state)
+        turns = np.empty(len(codes), int)
+        for code in np.unique(codes):
+            turns[codes == code] = random.permutation(np.sum(codes == code))
+        return np.sort(np.argsort(turns, kind="stable")[: self.max_stored])
+
+    def _fit_through_stored(
+        self, X: Sequence[Cues], targets: Matrix, among_stored: Matrix, ridge: float
+    ) -> Matrix:
+        """Ridge regression of all clips on the stored clips' kernel features (Nyström)."""
+        values, vectors = np.linalg.eigh(among_stored)
+        whiten = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
+        gram, moments = (
+            ridge * np.eye(whiten.shape[1]),
+            np.zeros((whiten.shape[1], targets.shape[1])),
+        )
+        for start in range(0, len(X), _CHUNK):
+            features = self._similarity(X[start : start + _CHUNK]) @ whiten
+            gram += features.T @ features
+            moments += features.T @ targets[start : start + _CHUNK]
+        return np.asarray(whiten @ np.linalg.solve(gram, moments))
+
+
+def _blocks(cues: Sequence[str]) -> list[tuple[str, str]]:
+    return [(cue, pooling) for cue in sorted(cues) for pooling in _USUAL_WEIGHTS]

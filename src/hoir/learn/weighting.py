@@ -1,0 +1,85 @@
+"""Learning how much each kernel counts, from how well training groups are predicted when left out.
+
+Kernel ridge regression gives every left-out group's scores in closed form: with A the inverse of
+the regularised kernel matrix, a group's residuals are inv(A[g, g]) @ (A @ targets)[g]. Their
+cross-entropy is therefore a smooth function of the weights, the ridge and the softmax's sharpness.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from hoir.learn.pooling import Matrix
+
+# A constant kernel. Without it the scores sum to zero, which gives a left-out group's labels away.
+INTERCEPT = 10.0
+_USUAL_RIDGE = 0.3
+_USUAL_SHARPNESS = 20.0
+
+
+class Weighting(NamedTuple):
+    weights: Matrix
+    ridge: float
+    sharpness: float  # multiplies the scores before the softmax
+
+
+def learn_weighting(
+    kernels: Matrix, targets: Matrix, groups: NDArray[np.intp], usual: Matrix, freedom: float
+) -> Weighting:
+    """The most probable weighting, under log-normal priors of width `freedom` about the usual.
+
+    With one clip a class nothing can be left out, and the usual values stand.
+    """
+    prior = np.log([*usual / usual.sum(), _USUAL_RIDGE, _USUAL_SHARPNESS])
+    widths = np.array([*[freedom] * len(usual), 1, 1])
+
+    def objective(steps: Matrix) -> tuple[float, Matrix]:
+        values = np.exp(prior + widths * steps)
+        loss, gradient = left_out_loss(values, kernels, targets, groups)
+        return loss + steps @ steps / 2, gradient * values * widths + steps
+
+    best = minimize(
+        objective,
+        np.zeros_like(prior),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(-5, 5)] * len(prior),
+        options={"maxiter": 30, "ftol": 1e-5},
+    )
+    *weights, ridge, sharpness = np.exp(prior + widths * best.x)
+    return Weighting(np.array(weights), ridge, sharpness)
+
+
+def left_out_loss(
+    values: Matrix, kernels: Matrix, targets: Matrix, groups: NDArray[np.intp]
+) -> tuple[float, Matrix]:
+    """Cross-entropy of left-out groups, and its gradient in (*weights, ridge, sharpness)."""
+    weights, ridge, sharpness = values[:-2], values[-2], values[-1]
+    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+    # A class that only one group has cannot be predicted without that group.
+    groups_with_class = sum(targets[rows].any(0) for rows in members)
+    counted = targets @ (groups_with_class > 1)[:, None]
+
+    inverse = np.linalg.inv(
+        INTERCEPT + np.tensordot(weights, kernels, 1) + ridge * np.eye(len(groups))
+    )
+    dual = inverse @ targets
+    blocks = [np.linalg.inv(inverse[np.ix_(rows, rows)]) for rows in members]
+    residuals = np.empty_like(dual)
+    for rows, block in zip(members, blocks, strict=True):
+        residuals[rows] = block @ dual[rows]
+    scores = targets - residuals
+    log_probabilities = log_softmax(sharpness * scores, 1)
+    errors = (np.exp(log_probabilities) - targets) * counted
+
+    by_inverse = np.empty_like(inverse)
+    for rows, block in zip(members, blocks, strict=True):
+        by_inverse[rows] = (
+            sharpness * block @ errors[rows] @ (dual.T - residuals[rows].T @ inverse[rows])
+        )
+    by_kernel = inverse @ by_inverse
+    gradient = [*np.tensordot(kernels, by_kernel, 2), np.trace(by_kernel), (errors * scores).sum()]
+    return -float((log_probabilities * targets * counted).sum()), np.array(gradient)

@@ -1,0 +1,67 @@
+"""Where a network's weights come from: the package, the model hub, or a folder."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hoir.errors import InputError
+from hoir.files import cache_folder, checksum, digest, stamp, write_atomically
+
+PACKAGED_BODY = Path(__file__).with_name("body.safetensors")
+_FILES = ("config.json", "model.safetensors")
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A safetensors file. A pretrained network's config.json lies beside it."""
+
+    file: Path
+    checksum: str
+    revision: str | None = None  # the hub's commit, so that a stored model can ask for it again
+    content: bytes = field(default=b"", repr=False)  # the body network's, which models carry
+
+
+def body_weights(file: Path = PACKAGED_BODY, content: bytes | None = None) -> Weights:
+    """The body network's weights, from a file of their own or as a model file carried them."""
+    content = file.read_bytes() if content is None else content
+    return Weights(file, hashlib.sha256(content).hexdigest(), content=content)
+
+
+def _file_weights(file: Path, revision: str | None = None) -> Weights:
+    """Weights from a file. Its checksum is remembered, as reading it takes up to a second."""
+    memo = cache_folder() / "checksums" / digest(str(file.resolve()), stamp(file))
+    if memo.is_file():
+        return Weights(file, memo.read_text(), revision)
+    with suppress(OSError):
+        write_atomically(memo, checksum(file).encode())
+    return Weights(file, checksum(file), revision)
+
+
+def pretrained_weights(name: str, revision: str | None = None) -> Weights:
+    """Weights from a folder, or by name from the hub, which is asked only the first time."""
+    folder = Path(name).expanduser()
+    if folder.is_dir() or folder.is_absolute():
+        if missing := [file for file in _FILES if not (folder / file).is_file()]:
+            raise InputError(f"{folder}: a network's folder must hold {' and '.join(missing)}")
+        return _file_weights(folder / _FILES[1])
+    file = _from_hub(name, revision)
+    return _file_weights(file, revision=file.parent.name)
+
+
+def _from_hub(name: str, revision: str | None) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        paths = [try_to_load_from_cache(name, file, revision=revision) for file in _FILES]
+        if not all(isinstance(path, str) for path in paths):
+            paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+    except Exception as error:  # the hub's client passes on the errors of whichever library it uses
+        raise InputError(
+            f"{name}: it is not a folder, and it could not be fetched from the model hub "
+            f"({str(error).strip().splitlines()[0]}). Go online for the first run, or pass a "
+            "folder with --set networks.appearance=FOLDER or --set networks.detector=FOLDER"
+        ) from error
+    return Path(str(paths[1]))

@@ -1,0 +1,55 @@
+"""Reading a person's silhouette and joints from a crop around them."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hoir.networks.body_layout import CROP_MARGIN, CROP_PX, MASK_CELLS, read_joints
+from hoir.networks.runtime import Network
+from hoir.people.box import Box, bounds, crop
+from hoir.people.track import Pose, Silhouette
+from hoir.video import Frame
+
+_LEAST_PIECE = 0.2  # of the largest; a smaller piece of silhouette is dropped
+_SURE_JOINT = 0.6
+
+
+class BodyReader:
+    """The body network, from rough boxes to poses."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+
+    def __call__(self, frame: Frame, boxes: list[Box]) -> list[Pose]:
+        """A pose for each box, in one batch. A pose's own box follows its silhouette."""
+        if not boxes:
+            return []
+        regions = [box.square(CROP_MARGIN) for box in boxes]
+        crops = np.stack([crop(frame.picture, region, CROP_PX) for region in regions])
+        heat, visibility, masks = self.network(crops)
+        found = zip(boxes, regions, read_joints(heat, visibility), masks, strict=True)
+        return [_pose(frame, *parts) for parts in found]
+
+
+def certainty(pose: Pose) -> float:
+    """How sure the network is that it sees a person. Three joints will do: a head and shoulders."""
+    return float(np.sort(pose.joints[:, 2])[-3:].mean())
+
+
+def _pose(
+    frame: Frame, rough: Box, region: Box, joints: NDArray[np.float32], scores: NDArray[np.float32]
+) -> Pose:
+    corner = np.array(region[:2], np.float32)
+    joints[:, :2] = corner + joints[:, :2] * region.side
+    _, pieces, statistics, _ = cv2.connectedComponentsWithStats((scores > 0).astype(np.uint8))
+    areas = statistics[1:, cv2.CC_STAT_AREA]
+    small = 1 + np.flatnonzero(areas < _LEAST_PIECE * areas.max(initial=0))
+    scores = np.where(np.isin(pieces, small), -scores, scores)
+    box = rough
+    if areas.size:
+        outline = np.argwhere(scores > 0)[:, ::-1]
+        cells = np.stack([outline.min(0), outline.max(0) + 1]) / MASK_CELLS
+        extent = np.vstack([corner + cells * region.side, joints[joints[:, 2] > _SURE_JOINT, :2]])
+        seen = Box(*extent.min(0).tolist(), *extent.max(0).tolist()).within(bounds(frame.picture))
+        box = seen if seen.area else rough
+    return Pose(frame.time_s, box, joints, frame, Silhouette(region, scores))

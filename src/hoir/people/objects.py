@@ -1,0 +1,53 @@
+"""Which of the detected objects a person is using."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from hoir.people.track import HANDS, POINTS, Detection, Pose
+
+_HIPS = POINTS.index("lower_torso")
+_FEET = [POINTS.index("left_foot"), POINTS.index("right_foot")]
+
+# The body points at which each of COCO's objects is used. The rest, such as furniture, are scenery.
+_USED_AT: dict[str, list[int]] = {
+    **dict.fromkeys(
+        (
+            "apple", "backpack", "banana", "baseball bat", "baseball glove", "book", "bottle",
+            "bowl", "broccoli", "cake", "carrot", "cell phone", "cup", "donut", "fork", "frisbee",
+            "hair drier", "handbag", "hot dog", "keyboard", "kite", "knife", "laptop", "mouse",
+            "orange", "pizza", "remote", "sandwich", "scissors", "spoon", "suitcase", "teddy bear",
+            "tennis racket", "toothbrush", "umbrella", "wine glass",
+        ),
+        HANDS,
+    ),
+    **dict.fromkeys(("skateboard", "skis", "snowboard", "surfboard"), _FEET),
+    **dict.fromkeys(("bicycle", "horse", "motorcycle"), [_HIPS]),  # noqa: RUF024
+    "sports ball": HANDS + _FEET,
+}  # fmt: skip
+_REACH = 0.1  # of the person's longer side: from a wrist to the finger tips
+
+
+def object_in_use(pose: Pose, detections: list[Detection]) -> Detection | None:
+    """The most certain object within reach of the body point that would use it."""
+    within_reach = (d for d in detections if _grip(pose, d)[0] <= _REACH * pose.box.side)
+    return max(within_reach, key=lambda detection: detection.confidence, default=None)
+
+
+def carried_object(before: Pose, now: Pose) -> Detection | None:
+    """Between key frames, the object moves with the body point that held it."""
+    if before.object is None:
+        return None
+    distance, point = _grip(before, before.object)
+    shift = now.points[point, :2] - before.points[point, :2]
+    if math.isinf(distance) or np.isnan(shift).any():
+        return None
+    return replace(before.object, box=before.object.box.shifted(*shift.tolist()))
+
+
+def _grip(pose: Pose, detection: Detection) -> tuple[float, int]:
+    """The distance to the nearest point that could be using the object, and that point."""
+    points = pose.points
+    seen = (p for p in _USED_AT.get(detection.name, []) if not np.isnan(points[p, 0]))
+    return min(((detection.box.distance(*points[p, :2]), p) for p in seen), default=(math.inf, 0))

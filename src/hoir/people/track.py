@@ -1,0 +1,107 @@
+"""One person at one time, and through time."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from hoir.networks.body_layout import JOINTS
+from hoir.people.box import Box
+from hoir.video import Frame
+
+SEEN = 0.3  # a joint with less confidence is missing
+
+# The papers' 12 body points, each a blend of the body network's 13 joints.
+_BLENDS: dict[str, dict[str, float]] = {
+    "head": {"head": 1},
+    "neck": {"l_shoulder": 1 / 2, "r_shoulder": 1 / 2},
+    "upper_torso": {"l_shoulder": 1 / 3, "r_shoulder": 1 / 3, "l_hip": 1 / 6, "r_hip": 1 / 6},
+    "lower_torso": {"l_hip": 1 / 2, "r_hip": 1 / 2},
+    "left_elbow": {"l_elbow": 1},
+    "right_elbow": {"r_elbow": 1},
+    "left_hand": {"l_wrist": 1},
+    "right_hand": {"r_wrist": 1},
+    "left_knee": {"l_knee": 1},
+    "right_knee": {"r_knee": 1},
+    "left_foot": {"l_ankle": 1},
+    "right_foot": {"r_ankle": 1},
+}
+POINTS = tuple(_BLENDS)
+HANDS = [POINTS.index("left_hand"), POINTS.index("right_hand")]
+_POINTS_FROM_JOINTS = np.array(
+    [[blend.get(joint, 0) for joint in JOINTS] for blend in _BLENDS.values()], np.float32
+)
+
+
+@dataclass(frozen=True)
+class Detection:
+    """A person or an object that the detector sees."""
+
+    name: str
+    box: Box
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Silhouette:
+    """A grid of scores over a region of the frame, positive on the person."""
+
+    region: Box
+    scores: NDArray[np.float32]
+
+    def mask(self, width: int, height: int) -> NDArray[np.bool_]:
+        """The person's pixels in a frame of this size."""
+        rows, columns = self.scores.shape
+        across, down = self.region.width / columns, self.region.height / rows
+        left, top = self.region.left + (across - 1) / 2, self.region.top + (down - 1) / 2
+        to_frame = np.array([[across, 0, left], [0, down, top]])
+        return np.asarray(
+            cv2.warpAffine(self.scores, to_frame, (width, height), borderValue=(-9,)) > 0
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """One person at one time. Joints recorded without video have no frame and no silhouette."""
+
+    time_s: float
+    box: Box
+    joints: NDArray[np.float32]  # (13, 3) in the order of JOINTS: x, y in pixels, and confidence
+    frame: Frame | None = None
+    silhouette: Silhouette | None = None
+    object: Detection | None = None
+
+    @property
+    def points(self) -> NDArray[np.float32]:
+        """The 12 body points (12, 3) in the order of POINTS; x and y are NaN for a missing one."""
+        points = _POINTS_FROM_JOINTS @ self.joints
+        points[points[:, 2] < SEEN, :2] = np.nan
+        return points
+
+
+@dataclass(eq=False)
+class Track:
+    """One person's poses in order of time. Frames in which they were not found have none."""
+
+    number: int
+    poses: list[Pose] = field(default_factory=list)
+
+    @property
+    def times_s(self) -> NDArray[np.float64]:
+        return np.array([pose.time_s for pose in self.poses])
+
+    @property
+    def joints(self) -> NDArray[np.float32]:
+        """(poses, 13, 3)."""
+        return np.array([pose.joints for pose in self.poses], np.float32).reshape(
+            -1, len(JOINTS), 3
+        )
+
+    @property
+    def size_px(self) -> float:
+        """The person's longer side when fairly stretched out."""
+        return float(np.percentile([pose.box.side for pose in self.poses], 80))
+
+    def nearest(self, time_s: float) -> Pose:
+        return min(self.poses, key=lambda pose: abs(pose.time_s - time_s))

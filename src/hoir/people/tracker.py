@@ -1,0 +1,140 @@
+"""Following people from frame to frame."""
+
+import copy
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from hoir.people.body import BodyReader, certainty
+from hoir.people.box import Box
+from hoir.people.detector import Detector
+from hoir.people.objects import carried_object, object_in_use
+from hoir.people.track import Detection, Pose, Track
+from hoir.video import Frame
+
+VERSION = 1  # rises whenever the people found in a clip change
+
+_SURE_PERSON = 0.85  # from the detector; below it, the body network has to agree
+_SURE_BODY = 0.5
+_LEAST_SIZE = 0.4  # of the largest person's; smaller people are background
+_SAME_PERSON_IOU = 0.2
+_MERGED_IOU = 0.7
+_WELL_CENTRED_IOU = 0.6
+_RETRY_FRAMES = 4  # how often the detector looks while someone is lost, or nobody is in view
+_FORGET_AFTER_S = 2.0
+
+
+@dataclass(frozen=True)
+class PeopleFinder:
+    """The detector on key frames, and the body network on every frame.
+
+    Each silhouette gives the next frame's crop. Key frames find newcomers and objects, correct
+    drift, and come sooner when someone is lost. `close_up` looks again at each person on a key
+    frame, for small objects.
+    """
+
+    detector: Detector
+    body: BodyReader
+    key_interval_s: float
+    max_people: int
+    close_up: bool = False
+
+    def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Pose]]]:
+        """Each frame with its people by number, in constant memory."""
+        tracker = _Tracker(self)
+        return ((frame, tracker.step(frame)) for frame in frames)
+
+    def tracks(self, frames: list[Frame]) -> list[Track]:
+        """A short clip's people, followed outward from its middle, where the action is."""
+        middle = len(frames) // 2
+        forward = _Tracker(self)
+        seen = [forward.step(frames[middle])]
+        backward = copy.copy(forward)
+        seen += [forward.step(frame) for frame in frames[middle + 1 :]]
+        seen[:0] = [backward.step(frame) for frame in frames[:middle][::-1]][::-1]
+        numbers = sorted({number for people in seen for number in people})
+        return [Track(n, [people[n] for people in seen if n in people]) for n in numbers]
+
+
+class _Tracker:
+    """The state of one pass over frames, forward or backward in time."""
+
+    def __init__(self, finder: PeopleFinder) -> None:
+        self.finder = finder
+        self.numbers = itertools.count(1)
+        self.last_seen: dict[int, Pose] = {}
+        self.key_time_s = math.inf
+        self.frames_since_key = 0
+
+    def step(self, frame: Frame) -> dict[int, Pose]:
+        self.frames_since_key += 1
+        since_key_s = abs(frame.time_s - self.key_time_s)
+        people = self._follow(frame)
+        is_lost = not people or len(people) < len(self.last_seen)
+        if since_key_s >= self.finder.key_interval_s or (
+            is_lost and self.frames_since_key >= _RETRY_FRAMES
+        ):
+            self.key_time_s, self.frames_since_key = frame.time_s, 0
+            people = self._detect(frame, people)
+        self.last_seen = {
+            number: pose
+            for number, pose in (self.last_seen | people).items()
+            if abs(frame.time_s - pose.time_s) <= _FORGET_AFTER_S
+        }
+        return people
+
+    def _follow(self, frame: Frame) -> dict[int, Pose]:
+        people: dict[int, Pose] = {}
+        poses = self.finder.body(frame, [pose.box for pose in self.last_seen.values()])
+        for (number, before), pose in zip(self.last_seen.items(), poses, strict=True):
+            if pose.box.square().iou(before.box.square()) < _WELL_CENTRED_IOU:
+                pose = self.finder.body(frame, [pose.box])[0]
+            is_apart = all(pose.box.iou(other.box) < _MERGED_IOU for other in people.values())
+            if certainty(pose) >= _SURE_BODY and is_apart:
+                people[number] = replace(pose, object=carried_object(before, pose))
+        return people
+
+    def _detect(self, frame: Frame, followed: dict[int, Pose]) -> dict[int, Pose]:
+        detections = self.finder.detector(frame.picture)
+        candidates = _prominent(detections, frame)[: self.finder.max_people]
+        poses = self.finder.body(frame, [candidate.box for candidate in candidates])
+        known = self.last_seen | followed
+        people: dict[int, Pose] = {}
+        for candidate, pose in zip(candidates, poses, strict=True):
+            if certainty(pose) < _SURE_BODY:
+                if candidate.confidence < _SURE_PERSON:
+                    continue
+                pose = replace(pose, box=candidate.box)
+            if any(pose.box.iou(other.box) >= _MERGED_IOU for other in people.values()):
+                continue
+            overlaps = {n: pose.box.iou(known[n].box) for n in known.keys() - people.keys()}
+            number = max(overlaps, key=overlaps.__getitem__, default=0)
+            if overlaps.get(number, 0) < _SAME_PERSON_IOU:
+                number = next(self.numbers)
+            people[number] = pose
+        for number, pose in followed.items():  # the detector misses people too
+            is_apart = all(pose.box.iou(other.box) < _SAME_PERSON_IOU for other in people.values())
+            if is_apart and len(people) < self.finder.max_people:
+                people.setdefault(number, pose)
+        return {n: replace(p, object=self._object(frame, p, detections)) for n, p in people.items()}
+
+    def _object(self, frame: Frame, pose: Pose, detections: list[Detection]) -> Detection | None:
+        if self.finder.close_up:
+            detections = detections + self.finder.detector.close_up(
+                frame.picture, pose.box.square(1.1)
+            )
+        return object_in_use(pose, detections)
+
+
+def _prominent(detections: list[Detection], frame: Frame) -> list[Detection]:
+    """The people who are not background, the most prominent first."""
+    people = [d for d in detections if d.name == "person" and d.box.area]
+    people.sort(key=lambda d: -d.confidence * prominence(d.box, frame))
+    return [d for d in people if d.box.side >= _LEAST_SIZE * people[0].box.side]
+
+
+def prominence(box: Box, frame: Frame) -> float:
+    """Large and near the middle of the frame."""
+    off_centre = abs(box.centre[0] / frame.width - 0.5)
+    return math.sqrt(box.area / (frame.width * frame.height)) * (1 - off_centre)

@@ -1,0 +1,62 @@
+"""A recipe from a name or a TOML file, with single settings changed."""
+
+import difflib
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from hoir.errors import HoirError, InputError, UsageError
+from hoir.files import PathLike
+from hoir.recipe.settings import RECIPES, Recipe
+
+RecipeLike = Recipe | PathLike
+Settings = Mapping[str, object]  # by dotted key, such as video.frames
+
+
+def make_recipe(recipe: RecipeLike = "default", settings: Settings | None = None) -> Recipe:
+    """A recipe by name or from a TOML file that changes the default, with `settings` on top."""
+    if not isinstance(recipe, Recipe):
+        recipe = RECIPES.get(str(recipe)) or _read(Path(recipe))
+    return _changed(recipe, settings or {}, UsageError, "")
+
+
+def _read(file: Path) -> Recipe:
+    if file.suffix.lower() != ".toml":
+        raise UsageError(
+            f"there is no recipe {str(file)!r}; use {', '.join(RECIPES)} or a .toml file"
+        )
+    try:
+        settings = tomllib.loads(file.read_text("utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{file}: {getattr(error, 'strerror', None) or error}") from error
+    return _changed(Recipe(), settings, InputError, f"{file}: ")
+
+
+def _changed(recipe: Recipe, settings: Settings, fault: type[HoirError], where: str) -> Recipe:
+    values = recipe.model_dump()
+    known = [key for key, _ in _flattened(values)]
+    for key, value in _flattened(settings):
+        if key not in known:
+            nearest = difflib.get_close_matches(key, known, 1, 0)[0]
+            raise fault(f"{where}there is no setting {key!r}; did you mean {nearest}?")
+        section, _, name = key.rpartition(".")
+        (values[section] if section else values)[name] = (
+            str(value) if isinstance(value, Path) else value
+        )
+    try:
+        return Recipe.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        raise fault(f"{where}{key} cannot be {first['input']!r}: {first['msg']}") from error
+
+
+def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,95 @@
+"""The model file: safetensors with a JSON header. Opening one runs no code.
+
+docs/model-file.md gives the layout.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from hoir.errors import InputError
+from hoir.files import write_atomically
+from hoir.recipe import Recipe
+
+FORMAT_VERSION = 1
+MAX_MODEL_BYTES = 2**30
+
+Arrays = dict[str, NDArray[Any]]
+
+
+class NetworkRecord(BaseModel):
+    checksum: str
+    revision: str | None
+
+
+class Header(BaseModel):
+    """All that fixes a model's answers, apart from its arrays."""
+
+    hoir_version: str
+    recipe: Recipe
+    classes: list[str] | list[int]
+    classes_with_nobody: list[str] | list[int]
+    clips: int
+    networks: dict[str, NetworkRecord]
+    stage_versions: dict[str, int]
+
+
+def write_model(path: Path, header: Header, arrays: Arrays) -> None:
+    check_destination(path)
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    text = header.model_dump_json()
+    metadata = {"hoir_format": str(FORMAT_VERSION), "header": text, "sha256": _seal(text, arrays)}
+    write_atomically(path, save(arrays, metadata))
+
+
+def read_model(path: Path) -> tuple[Header, Arrays]:
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such model file")
+    if path.stat().st_size > MAX_MODEL_BYTES or not _starts_like_a_model(path):
+        raise InputError(f"{path}: it is not a hoir model")
+    try:
+        with safe_open(path, "np") as file:
+            metadata = file.metadata()
+            if int(metadata["hoir_format"]) > FORMAT_VERSION:
+                raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        if metadata["sha256"] != _seal(metadata["header"], arrays):
+            raise ValueError
+        return Header.model_validate_json(metadata["header"]), arrays
+    except ValidationError as error:
+        raise InputError(f"{path}: it has settings that this hoir lacks; upgrade hoir") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: this model file is damaged or cut off") from error
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place where a model cannot be written, or would replace something else."""
+    if path.is_dir():
+        raise InputError(f"{path}: it is a folder; name a file, such as {path / 'model.hoir'}")
+    if path.exists() and path.stat().st_size and not _starts_like_a_model(path):
+        raise InputError(f"{path}: it exists and is not a hoir model, so it is not replaced")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{path}: cannot write in {folder}")
+
+
+def _starts_like_a_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(2**20)
+    return start[8:].startswith(b'{"__metadata__"') and (
+        b'"hoir_format"' in start or b"hoir_version" in start
+    )
+
+
+def _seal(header: str, arrays: Arrays) -> str:
+    seal = hashlib.sha256(header.encode())
+    for name, array in sorted(arrays.items()):
+        seal.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
+    return seal.hexdigest()

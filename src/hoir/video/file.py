@@ -1,0 +1,161 @@
+"""Video files, decoded with PyAV."""
+
+import itertools
+import warnings
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from hoir.errors import InputError, InputWarning
+from hoir.files import checksum
+from hoir.video.frame import Frame, Picture, fit
+
+# FFmpeg also opens these: lists of other files or addresses, and text drawn as a terminal.
+_NOT_VIDEO = {"hls", "dash", "concat", "imf", "sdp", "tty"}
+_UNSTATED_RATE_HZ = 25
+
+
+@dataclass(frozen=True)
+class VideoFile:
+    """A video file. Times are seconds from its first displayed frame."""
+
+    path: Path
+    max_side_px: int | None = None
+
+    def checksum(self) -> str:
+        return checksum(self.path)
+
+    def last_time_s(self) -> float:
+        """When the last frame starts. It reads the packets: no header is trusted."""
+        with self._open() as (container, stream):
+            first, last = np.inf, -np.inf
+            for packet in container.demux(stream):
+                if packet.size and packet.pts is not None and not packet.is_discard:
+                    first, last = min(first, packet.pts), max(last, packet.pts)
+            if first < last and stream.time_base:
+                return float((last - first) * stream.time_base)
+        return max(frame.time_s for frame in self.frames())
+
+    def frames(self, start_s: float = 0.0) -> Generator[Frame]:
+        """Stream the frames, beginning with one that is at or before `start_s`."""
+        # A container without an index can land late or between key frames: then step back.
+        for seek_s in (start_s, start_s - 2, start_s - 20, 0):
+            with self._open() as (container, stream):
+                decoded = self._decode(container, stream)
+                if (first := next(decoded, None)) is None:
+                    raise InputError(f"{self.path}: none of its pictures can be decoded")
+                clock = _Clock(first, stream)
+                landed: av.VideoFrame | None = first
+                if seek_s > 0 and clock.can_seek and stream.time_base:
+                    container.seek(int((clock.origin_s + seek_s) / stream.time_base), stream=stream)
+                    decoded = self._decode(container, stream)
+                    landed = next(decoded, None)
+                    if not (landed and landed.key_frame and clock.stated_s(landed) <= start_s):
+                        continue
+                view = _View.of(first, stream, self.max_side_px)
+                for frame in itertools.chain([landed] if landed else [], decoded):
+                    yield Frame(clock.tick(frame), *view.size, partial(view.render, frame))
+                return
+
+    @contextmanager
+    def _open(self) -> Iterator[tuple[InputContainer, VideoStream]]:
+        try:
+            with av.open(
+                str(self.path.absolute()),
+                container_options={"protocol_whitelist": "file", "pattern_type": "none"},
+                metadata_errors="ignore",
+            ) as container:
+                if container.format.name in _NOT_VIDEO:
+                    raise InputError(f"{self.path}: it is text or a playlist, not a video")
+                stream = container.streams.best("video")
+                if not isinstance(stream, VideoStream) or (
+                    stream.disposition & Disposition.attached_pic
+                ):
+                    raise InputError(f"{self.path}: it has no pictures, only sound or data")
+                yield container, stream
+        except av.FFmpegError as error:
+            cause = "it is not a video, or it is damaged or cut off"
+            if isinstance(error, OSError):
+                cause = str(error.strerror)
+            raise InputError(f"{self.path}: {cause}") from error
+
+    def _decode(self, container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
+        """Go on past damaged packets, as players do, and say that there were some."""
+        good, damaged = 0, False
+        for packet in container.demux(stream):
+            try:
+                frames = stream.decode(packet)
+            except av.InvalidDataError:
+                frames, packet.is_corrupt = [], True
+            if packet.is_corrupt and good and not damaged:
+                damaged = True
+                message = f"{self.path}: damaged or cut off after {good} frames; using what decodes"
+                warnings.warn(message, InputWarning, stacklevel=1)
+            good += len(frames)
+            yield from frames
+
+
+class _Clock:
+    """Times of decoded frames: the file's own where they advance, else one frame period on."""
+
+    def __init__(self, first: av.VideoFrame, stream: VideoStream) -> None:
+        # AVI stores no presentation times, and FFmpeg's guesses follow the decoding order.
+        self.by_decoding = stream.container.format.name == "avi"
+        self.origin_s = 0.0
+        self.origin_s = self.stated_s(first)
+        self.can_seek = not np.isnan(self.origin_s) and not (
+            stream.container.format.flags & av.format.Flags.no_timestamps.value
+        )
+        self.period_s = 1 / float(stream.guessed_rate or _UNSTATED_RATE_HZ)
+        self.now_s = -self.period_s
+
+    def stated_s(self, frame: av.VideoFrame) -> float:
+        ticks = frame.dts if self.by_decoding else frame.pts
+        if ticks is None or frame.time_base is None:
+            return np.nan
+        return float(ticks * frame.time_base) - self.origin_s
+
+    def tick(self, frame: av.VideoFrame) -> float:
+        stated_s = self.stated_s(frame)
+        self.now_s = stated_s if stated_s > self.now_s else self.now_s + self.period_s
+        return self.now_s
+
+
+@dataclass(frozen=True)
+class _View:
+    """How a stream's pictures are displayed: stretched to square pixels, turned and mirrored."""
+
+    width: int
+    height: int
+    transposed: bool
+    steps: tuple[int, int]  # -1 reverses the stored rows, or columns
+
+    @classmethod
+    def of(cls, first: av.VideoFrame, stream: VideoStream, max_side_px: int | None) -> "_View":
+        a, b, c, d = 1, 0, 0, 1
+        if matrix := first.side_data.get("DISPLAYMATRIX"):
+            a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        transposed = abs(b) > abs(a)
+        down, across = (c, b) if transposed else (d, a)
+        width = first.width * float(stream.sample_aspect_ratio or 1)
+        steps = -1 if down < 0 else 1, -1 if across < 0 else 1
+        return cls(*fit(width, first.height, max_side_px), transposed, steps)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.transposed else (self.width, self.height)
+
+    def render(self, frame: av.VideoFrame) -> Picture:
+        picture = frame.reformat(self.width, self.height, "rgb24", threads=1).to_ndarray()
+        picture = picture[:: self.steps[0], :: self.steps[1]]
+        return np.ascontiguousarray(
+            picture.swapaxes(0, 1) if self.transposed else picture, np.uint8
+        )
