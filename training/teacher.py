@@ -1,5 +1,7 @@
 """A larger body network on DINOv2, which labels every augmented crop for the small one."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -36,6 +38,6 @@ class Teacher(nn.Module):
         pixels = standardise(crops.permute(0, 3, 1, 2).float())
         layers = self.backbone(pixels, output_hidden_states=True).hidden_states
         tokens = torch.cat([F.layer_norm(x, x.shape[-1:]) for x in layers[-1:-8:-3]], 2)
-        cells = TEACHER_PX // self.backbone.config.patch_size
-        grid = tokens[:, 1:].transpose(1, 2).unflatten(2, (cells, cells))
-        return self.head(self.decoder(grid), tokens.mean(1))  # type: ignore[no-any-return]
+        cells = math.isqrt(tokens.shape[1] - 1)
+        grid = torch.unflatten(tokens[:, 1:].transpose(1, 2), 2, (cells, cells))
+        return self.head(self.decoder(grid), tokens.mean(1))

@@ -76,7 +76,7 @@ def fit(
 
 def run(network: nn.Module, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     with torch.autocast(crops.device.type, torch.bfloat16):
-        return network(crops)  # type: ignore[no-any-return]
+        return network(crops)
 
 
 def train_teacher(train: People, held_out: People, options: argparse.Namespace) -> Teacher:

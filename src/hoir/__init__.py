@@ -1,0 +1,55 @@
+"""Recognise what people do with objects, from a few labelled clips.
+
+Names load on first use, so that importing hoir, and `hoir --help`, are quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hoir.errors import HoirError, InputError, InputWarning, UsageError
+
+if TYPE_CHECKING:
+    from hoir.api import evaluate, inspect
+    from hoir.datasets import Segment, read_data
+    from hoir.evaluation import Evaluation
+    from hoir.inspection import Inspection
+    from hoir.recipe import Recipe
+    from hoir.recognizer import Prediction, Recognizer, load, train
+
+__all__ = [
+    "Evaluation",
+    "HoirError",
+    "InputError",
+    "InputWarning",
+    "Inspection",
+    "Prediction",
+    "Recipe",
+    "Recognizer",
+    "Segment",
+    "UsageError",
+    "evaluate",
+    "inspect",
+    "load",
+    "read_data",
+    "train",
+]
+
+_HOMES = {
+    "api": ("evaluate", "inspect"),
+    "datasets": ("Segment", "read_data"),
+    "evaluation": ("Evaluation",),
+    "inspection": ("Inspection",),
+    "recipe": ("Recipe",),
+    "recognizer": ("Prediction", "Recognizer", "load", "train"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"hoir.{module}"), name)
+    raise AttributeError(f"module 'hoir' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

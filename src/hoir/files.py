@@ -9,6 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
+from hoir.errors import InputError
+
 PathLike = str | os.PathLike[str]
 
 
@@ -54,3 +56,14 @@ def checksum(path: Path) -> str:
 def _checksum(path: Path, _stamp: tuple[int, int, int]) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse, before any long work, a place where a file cannot be written."""
+    if path.is_dir():
+        raise InputError(f"{path}: it is a folder; name a file in it")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir():
+        raise InputError(f"{path}: cannot write it, as {folder} is not a folder")
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"{path}: cannot write it, as {folder} is read-only")

@@ -16,6 +16,7 @@ from hoir.video import Frame
 
 Framing = Callable[[Track, list[Frame]], list[Box]]
 
+_LEAST_VIEW_PX = 96  # to enlarge a distant person further would show only blur
 _UPPER_JOINTS = [i for i, name in enumerate(JOINTS) if not name.endswith(("knee", "ankle"))]
 
 
@@ -66,6 +67,9 @@ class Appearance:
         whole = bounds(frames[0].picture)
         boxes = [whole] * len(frames)
         if self.framing and window.track:
-            boxes = [box.moved_into(whole) for box in self.framing(window.track, frames)]
+            boxes = [
+                box.at_least(_LEAST_VIEW_PX).moved_into(whole)
+                for box in self.framing(window.track, frames)
+            ]
         pairs = zip(frames, boxes, strict=True)
         return np.stack([crop(frame.picture, box, APPEARANCE_PX) for frame, box in pairs])

@@ -13,7 +13,8 @@ _BONES = [
         ("ankle", "knee"), ("knee", "hip"), ("hip", "shoulder"),
         ("wrist", "elbow"), ("elbow", "shoulder"),
     )],
-    ("head", "r_shoulder"), ("head", "l_shoulder"), ("r_shoulder", "l_shoulder"), ("r_hip", "l_hip"),
+    ("head", "r_shoulder"), ("head", "l_shoulder"),
+    ("r_shoulder", "l_shoulder"), ("r_hip", "l_hip"),
 ]  # fmt: skip
 _BONE_ENDS = np.array([[JOINTS.index(joint) for joint in bone] for bone in _BONES]).T
 _PAIRS = np.triu_indices(len(JOINTS), 1)
@@ -40,7 +41,7 @@ class Points:
         if window.track is None:
             return Timed(np.empty(0), np.empty((0, _WIDTH), np.float32))
         size_px = window.track.size_px
-        joints = window.track.joints / [size_px, size_px, 1]
+        joints = window.track.joints / np.array([size_px, size_px, 1])
         direct, mirrored = _describe(joints), _describe(joints[:, MIRRORED_JOINTS] * [-1, 1, 1])
         values = np.hstack([direct + mirrored, np.abs(direct - mirrored)])
         return Timed(window.track.times_s, values.astype(np.float32))

@@ -20,7 +20,7 @@ _SIDE_FILES = {".csv", ".db", ".ini", ".json", ".md", ".srt", ".thm", ".txt", ".
 
 
 def read_class_folders(root: Path) -> list[Segment]:
-    """Each folder in `root` is a class. Its videos and folders of images, at any depth, are clips."""
+    """Each folder is a class. Its videos and folders of images, at any depth, are clips."""
     segments = []
     for entry in visible_entries(root):
         if not entry.is_dir():

@@ -18,7 +18,12 @@ class Segment:
     object: str | None = None
     confidence: float | None = None
 
-    def __str__(self) -> str:
+    @property
+    def span(self) -> str:
+        """The stretch in words, to follow a file's name; empty for the whole video."""
         if self.end_s is not None:
-            return f"{self.source} ({self.start_s:g} to {self.end_s:g} s)"
-        return f"{self.source} (from {self.start_s:g} s)" if self.start_s else str(self.source)
+            return f" ({self.start_s:g} to {self.end_s:g} s)"
+        return f" (from {self.start_s:g} s)" if self.start_s else ""
+
+    def __str__(self) -> str:
+        return f"{self.source}{self.span}"

@@ -55,7 +55,9 @@ def _seconds(text: str) -> float:
     if not (match := _TIME.fullmatch(text)):
         raise ValueError(f"{text!r} is not a time; write seconds as 62.5 or 1:02.5")
     if re.fullmatch(r"[1-9]\d?,\d{3}", text):
-        raise ValueError(f"the comma in {text!r} may mark thousands or decimals; write it with a point or none")  # fmt: skip
+        raise ValueError(
+            f"the comma in {text!r} may mark thousands or decimals; use a point or none"
+        )
     hours, minutes, seconds, exponent = match.groups("")
     return (
         3600 * int(hours or 0)

@@ -1,0 +1,1 @@
+"""Drawn sample clips, and a run through the whole product on them."""

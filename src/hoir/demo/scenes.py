@@ -83,6 +83,13 @@ def draw_room(seed: int) -> Picture:
     return np.asarray(room * light[..., None], np.uint8)
 
 
+def _shade(pen: Pen) -> None:
+    """Darken the figure toward its outline, so that it looks round."""
+    depth = cv2.distanceTransform(pen.covered, cv2.DIST_L2, 3)[..., None]
+    light = np.where(depth > 0, 0.62 + 0.38 * np.tanh(depth / 5), 1)
+    pen.picture[:] = pen.picture * light
+
+
 def draw_scene(action: str, subject: int, take: int = 0, seed: int = 0, frames: int = 24) -> Scene:
     """One take of an action. A subject keeps their looks and their room in every action."""
     figure = Figure.random(np.random.default_rng([seed, subject]))
@@ -102,6 +109,7 @@ def draw_scene(action: str, subject: int, take: int = 0, seed: int = 0, frames: 
         pen = Pen(room.copy(), np.zeros((HEIGHT, WIDTH), np.uint8), origin + sway, height_px)
         figure.draw(pen, skeleton)
         masks.append(pen.covered > 0)
+        _shade(pen)
         ACTIONS[action].draw_object(pen, right, left, share)
         pictures.append(pen.picture)
         joints.append(pen.pixels(list(skeleton.values())))

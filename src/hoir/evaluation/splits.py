@@ -96,7 +96,7 @@ def _deal(labels: Rows, groups: Rows, hands: int, random: np.random.Generator) -
 def _draw(
     labels: Rows, groups: Rows, shots: int, random: np.random.Generator, by_clip: bool
 ) -> tuple[Rows, Rows]:
-    """Half of the groups, if possible one that has every class, give up to `shots` clips a class."""
+    """Up to `shots` clips a class from half of the groups: if possible, a half with every class."""
     count = groups.max() + 1
     for _ in range(20):
         if by_clip:

@@ -81,7 +81,7 @@ class Extractor:
         checksum = video.checksum()
         span = float(segment.start_s), segment.end_s and float(segment.end_s)
         window = checksum, span, self.parts.people_identity, self.parts.runtime.arithmetic
-        identities = {_PEOPLE: {}} | {name: cue.identity for name, cue in self.parts.cues.items()}
+        identities = {_PEOPLE: None, **{n: cue.identity for n, cue in self.parts.cues.items()}}
         keys = {name: digest(window, name, identity) for name, identity in identities.items()}
         cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
         job = Job(segment, checksum, keys, {n: cue for n, cue in cached.items() if cue is not None})

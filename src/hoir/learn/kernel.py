@@ -27,7 +27,7 @@ class Kernel:
 
     @classmethod
     def fit(cls, rows: Matrix) -> "Kernel":
-        known = ~np.isnan(rows).all(1)
+        known = np.asarray(~np.isnan(rows).all(1))
         masked = np.ma.masked_invalid(rows)
         mean, spread = masked.mean(0).filled(0), masked.std(0).filled(0)
         spread += _SPREAD_FLOOR * spread.mean() + 1e-6

@@ -39,7 +39,7 @@ def learn_weighting(
     def objective(steps: Matrix) -> tuple[float, Matrix]:
         values = np.exp(prior + widths * steps)
         loss, gradient = left_out_loss(values, kernels, targets, groups)
-        return loss + steps @ steps / 2, gradient * values * widths + steps
+        return loss + float(steps @ steps) / 2, gradient * values * widths + steps
 
     best = minimize(
         objective,
@@ -60,7 +60,7 @@ def left_out_loss(
     weights, ridge, sharpness = values[:-2], values[-2], values[-1]
     members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
     # A class that only one group has cannot be predicted without that group.
-    groups_with_class = sum(targets[rows].any(0) for rows in members)
+    groups_with_class = np.sum([targets[rows].any(0) for rows in members], 0)
     counted = targets @ (groups_with_class > 1)[:, None]
 
     inverse = np.linalg.inv(

@@ -61,7 +61,7 @@ class _Attention(nn.Module):
         qkv = self.qkv(F.layer_norm(x, [self.qkv.in_features]))
         q, k, v = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
         mixed = F.scaled_dot_product_attention(q[:, :, :queries], k, v)
-        return self.mix(mixed.transpose(1, 2).flatten(2))  # type: ignore[no-any-return]
+        return self.mix(mixed.transpose(1, 2).flatten(2))
 
 
 class _Layer(nn.Module):
@@ -82,7 +82,7 @@ class _Layer(nn.Module):
         attended = self.within_frame(torch.cat([x, messages], 1), self.kept_tokens)
         x = x[:, : self.kept_tokens] + attended
         wide = self.widen(F.layer_norm(x, [self.widen.in_features]))
-        return x + self.narrow(wide * torch.sigmoid(1.702 * wide))  # type: ignore[no-any-return]
+        return x + self.narrow(wide * torch.sigmoid(1.702 * wide))
 
 
 class AppearanceNetwork(nn.Module):
@@ -107,7 +107,7 @@ class AppearanceNetwork(nn.Module):
     def forward(self, pictures: Tensor) -> tuple[Tensor]:
         """Take RGB pictures (frames, 224, 224, 3) from 0 to 255."""
         x = standardise(pictures.permute(0, 3, 1, 2).float())
-        x = x.unflatten(3, (-1, self.patch_px)).unflatten(2, (-1, self.patch_px))
+        x = torch.unflatten(torch.unflatten(x, 3, (-1, self.patch_px)), 2, (-1, self.patch_px))
         x = self.embed(x.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2))
         x = torch.cat([self.class_token.expand(x.shape[0], 1, -1), x], 1)
         x = self.first_norm(x + self.position)

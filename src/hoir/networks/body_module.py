@@ -54,7 +54,7 @@ class Attention(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.qkv(self.norm(x)).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         x = x + self.mix(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
-        return x + self.mlp(x)  # type: ignore[no-any-return]
+        return x + self.mlp(x)
 
 
 class BodyHead(nn.Module):
@@ -94,7 +94,7 @@ class BodyNetwork(nn.Module):
         x = tokens.transpose(1, 2).unflatten(2, (CROP_PX // 16, CROP_PX // 16))
         x = F.relu(self.fuse2(F.relu(middle + F.interpolate(self.narrow2(x), scale_factor=2.0))))
         x = F.relu(self.fuse1(F.relu(fine + F.interpolate(self.narrow1(x), scale_factor=2.0))))
-        return self.head(x, tokens.mean(1))  # type: ignore[no-any-return]
+        return self.head(x, tokens.mean(1))
 
 
 def load_body_network(content: bytes) -> BodyNetwork:

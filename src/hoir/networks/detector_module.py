@@ -1,4 +1,4 @@
-"""DETR (Carion et al. 2020) on transformers' own ResNet, which needs neither timm nor torchvision."""
+"""DETR (Carion et al. 2020) on transformers' own ResNet, so without timm or torchvision."""
 
 import json
 import re

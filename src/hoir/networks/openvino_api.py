@@ -1,4 +1,4 @@
-"""OpenVINO, imported without its converter tool, which sends telemetry as soon as it is imported."""
+"""OpenVINO, imported without its converter tool, which sends telemetry when it is imported."""
 
 import sys
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.errors import InputError, UsageError
+from hoir.errors import InputError
 from hoir.files import cache_folder, digest
 from hoir.networks.openvino_api import ov
 from hoir.networks.weights import Weights

@@ -54,12 +54,19 @@ class Box(NamedTuple):
         side = max(margin * self.side, 2.0)
         return Box.around(*self.centre, side, side)
 
+    def scaled(self, factor: float) -> "Box":
+        """The same box in a resized frame."""
+        return Box(*(edge * factor for edge in self))
+
     def shifted(self, x: float, y: float) -> "Box":
         return Box(self.left + x, self.top + y, self.right + x, self.bottom + y)
 
     def within(self, other: "Box") -> "Box":
         """The part of this box that lies in the other."""
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def at_least(self, side: float) -> "Box":
+        return Box.around(*self.centre, max(self.width, side), max(self.height, side))
 
     def moved_into(self, other: "Box") -> "Box":
         """This box slid inside the other, and cut down only where it is the larger."""
@@ -87,7 +94,7 @@ def crop(picture: Picture, box: Box, side_px: int) -> Picture:
     if shrink > 1 and min(picture.shape[:2]) >= shrink:  # so that sampling does not alias
         rows, columns = picture.shape[0] // shrink, picture.shape[1] // shrink
         picture = resize(picture[: rows * shrink, : columns * shrink], columns, rows)
-        box = Box(*(edge / shrink for edge in box))
+        box = box.scaled(1 / shrink)
     across, down = box.width / side_px, box.height / side_px
     to_source = [[across, 0, box.left + (across - 1) / 2], [0, down, box.top + (down - 1) / 2]]
     cropped = cv2.warpAffine(

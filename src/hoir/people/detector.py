@@ -11,10 +11,10 @@ from hoir.people.box import Box, bounds, crop
 from hoir.people.track import Detection
 from hoir.video.frame import Picture, resize
 
-_PIXELS = 320 * 256
+_PIXELS = 320 * 248
 _STRIDE_PX = 32
-_CLOSE_UP_PX = 384
-_LEAST_CONFIDENCE = 0.5
+_CLOSE_UP_PX = 368
+_LEAST_CONFIDENCE = 0.1
 _SAME_THING_IOU = 0.7
 
 
@@ -25,11 +25,14 @@ class Detector:
         self.network = network
 
     def __call__(self, picture: Picture) -> list[Detection]:
-        """What is in the picture, the most certain first."""
+        """What may be in the picture, the most certain first."""
         whole = bounds(picture)
         stretch = math.sqrt(min(max(whole.width / whole.height, 1 / 4), 4))
         side = math.sqrt(_PIXELS) / _STRIDE_PX
-        size = (_STRIDE_PX * round(cells) for cells in (side * stretch, side / stretch))
+        # Sides that end in half a cell give better boxes than whole cells, for less work.
+        size = (
+            int(_STRIDE_PX * (round(cells) - 0.5)) for cells in (side * stretch, side / stretch)
+        )
         return self._detect(resize(picture, *size), whole)
 
     def close_up(self, picture: Picture, region: Box) -> list[Detection]:

@@ -26,13 +26,23 @@ _USED_AT: dict[str, list[int]] = {
     **dict.fromkeys(("bicycle", "horse", "motorcycle"), [_HIPS]),  # noqa: RUF024
     "sports ball": HANDS + _FEET,
 }  # fmt: skip
+_SURE_OBJECT = 0.9
 _REACH = 0.1  # of the person's longer side: from a wrist to the finger tips
 
 
 def object_in_use(pose: Pose, detections: list[Detection]) -> Detection | None:
-    """The most certain object within reach of the body point that would use it."""
-    within_reach = (d for d in detections if _grip(pose, d)[0] <= _REACH * pose.box.side)
-    return max(within_reach, key=lambda detection: detection.confidence, default=None)
+    """The most certain object within reach of the body point that would use it.
+
+    Something larger than the person is not in their hand, however it overlaps them.
+    """
+    in_use = (
+        found
+        for found in detections
+        if found.confidence >= _SURE_OBJECT
+        and _grip(pose, found)[0] <= _REACH * pose.box.side
+        and (_USED_AT[found.name] != HANDS or found.box.side <= pose.box.side)
+    )
+    return max(in_use, key=lambda found: found.confidence, default=None)
 
 
 def carried_object(before: Pose, now: Pose) -> Detection | None:

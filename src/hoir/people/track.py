@@ -50,11 +50,12 @@ class Silhouette:
     region: Box
     scores: NDArray[np.float32]
 
-    def mask(self, width: int, height: int) -> NDArray[np.bool_]:
-        """The person's pixels in a frame of this size."""
+    def mask(self, width: int, height: int, scale: float = 1.0) -> NDArray[np.bool_]:
+        """The person's pixels in a picture of this size, `scale` times that of the frame."""
+        region = self.region.scaled(scale)
         rows, columns = self.scores.shape
-        across, down = self.region.width / columns, self.region.height / rows
-        left, top = self.region.left + (across - 1) / 2, self.region.top + (down - 1) / 2
+        across, down = region.width / columns, region.height / rows
+        left, top = region.left + (across - 1) / 2, region.top + (down - 1) / 2
         to_frame = np.array([[across, 0, left], [0, down, top]])
         return np.asarray(
             cv2.warpAffine(self.scores, to_frame, (width, height), borderValue=(-9,)) > 0

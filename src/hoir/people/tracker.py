@@ -15,13 +15,13 @@ from hoir.video import Frame
 
 VERSION = 1  # rises whenever the people found in a clip change
 
-_SURE_PERSON = 0.85  # from the detector; below it, the body network has to agree
-_SURE_BODY = 0.5
-_LEAST_SIZE = 0.4  # of the largest person's; smaller people are background
+_LIKELY_PERSON, _SURE_PERSON = 0.5, 0.85  # the detector's confidence
+_SURE_BODY = 0.5  # the body network's certainty
+_WHOLE_BODY = 0.75  # its mean confidence over all joints
 _SAME_PERSON_IOU = 0.2
 _MERGED_IOU = 0.7
 _WELL_CENTRED_IOU = 0.6
-_RETRY_FRAMES = 4  # how often the detector looks while someone is lost, or nobody is in view
+_RETRY_FRAMES = 4  # how often the detector looks while the foremost is lost, or nobody is in view
 _FORGET_AFTER_S = 2.0
 
 
@@ -30,14 +30,15 @@ class PeopleFinder:
     """The detector on key frames, and the body network on every frame.
 
     Each silhouette gives the next frame's crop. Key frames find newcomers and objects, correct
-    drift, and come sooner when someone is lost. `close_up` looks again at each person on a key
-    frame, for small objects.
+    drift, and come sooner when the foremost person is lost. `close_up` looks again at each person
+    on a key frame, for small objects.
     """
 
     detector: Detector
     body: BodyReader
     key_interval_s: float
     max_people: int
+    least_size: float = 1 / 3  # of the foremost person's; smaller people are background
     close_up: bool = False
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Pose]]]:
@@ -47,12 +48,15 @@ class PeopleFinder:
 
     def tracks(self, frames: list[Frame]) -> list[Track]:
         """A short clip's people, followed outward from its middle, where the action is."""
-        middle = len(frames) // 2
-        forward = _Tracker(self)
-        seen = [forward.step(frames[middle])]
+        for start in dict.fromkeys(int(share * len(frames)) for share in (1 / 2, 1 / 6, 5 / 6)):
+            forward = _Tracker(self)
+            if found := forward.step(frames[start]):
+                break
+        else:
+            return []
         backward = copy.copy(forward)
-        seen += [forward.step(frame) for frame in frames[middle + 1 :]]
-        seen[:0] = [backward.step(frame) for frame in frames[:middle][::-1]][::-1]
+        earlier = [backward.step(frame) for frame in frames[:start][::-1]][::-1]
+        seen = [*earlier, found, *(forward.step(frame) for frame in frames[start + 1 :])]
         numbers = sorted({number for people in seen for number in people})
         return [Track(n, [people[n] for people in seen if n in people]) for n in numbers]
 
@@ -71,7 +75,10 @@ class _Tracker:
         self.frames_since_key += 1
         since_key_s = abs(frame.time_s - self.key_time_s)
         people = self._follow(frame)
-        is_lost = not people or len(people) < len(self.last_seen)
+        foremost = max(
+            self.last_seen, key=lambda n: prominence(self.last_seen[n].box, frame), default=0
+        )
+        is_lost = foremost not in people
         if since_key_s >= self.finder.key_interval_s or (
             is_lost and self.frames_since_key >= _RETRY_FRAMES
         ):
@@ -97,27 +104,39 @@ class _Tracker:
 
     def _detect(self, frame: Frame, followed: dict[int, Pose]) -> dict[int, Pose]:
         detections = self.finder.detector(frame.picture)
-        candidates = _prominent(detections, frame)[: self.finder.max_people]
-        poses = self.finder.body(frame, [candidate.box for candidate in candidates])
         known = self.last_seen | followed
         people: dict[int, Pose] = {}
-        for candidate, pose in zip(candidates, poses, strict=True):
-            if certainty(pose) < _SURE_BODY:
-                if candidate.confidence < _SURE_PERSON:
-                    continue
-                pose = replace(pose, box=candidate.box)
-            if any(pose.box.iou(other.box) >= _MERGED_IOU for other in people.values()):
-                continue
+        for pose in self._confirm(frame, detections):
             overlaps = {n: pose.box.iou(known[n].box) for n in known.keys() - people.keys()}
             number = max(overlaps, key=overlaps.__getitem__, default=0)
             if overlaps.get(number, 0) < _SAME_PERSON_IOU:
                 number = next(self.numbers)
             people[number] = pose
         for number, pose in followed.items():  # the detector misses people too
-            is_apart = all(pose.box.iou(other.box) < _SAME_PERSON_IOU for other in people.values())
-            if is_apart and len(people) < self.finder.max_people:
+            if _is_clear(pose, people.values()) and len(people) < self.finder.max_people:
                 people.setdefault(number, pose)
         return {n: replace(p, object=self._object(frame, p, detections)) for n, p in people.items()}
+
+    def _confirm(self, frame: Frame, detections: list[Detection]) -> list[Pose]:
+        """The foremost people. The less sure the detector, the surer the body network must be."""
+        candidates = [d for d in detections if d.name == "person" and d.box.area]
+        candidates.sort(key=lambda d: -d.confidence * prominence(d.box, frame))
+        del candidates[self.finder.max_people + 1 :]
+        poses = self.finder.body(frame, [candidate.box for candidate in candidates])
+        people: list[Pose] = []
+        for candidate, pose in zip(candidates, poses, strict=True):
+            if candidate.confidence < _LIKELY_PERSON:
+                is_person = pose.joints[:, 2].mean() >= _WHOLE_BODY and _is_clear(pose, people)
+            elif certainty(pose) < _SURE_BODY:
+                pose = replace(pose, box=candidate.box)
+                is_person = candidate.confidence >= _SURE_PERSON and _is_clear(pose, people)
+            else:
+                is_person = all(pose.box.iou(other.box) < _MERGED_IOU for other in people)
+            if is_person and all(
+                pose.box.side >= self.finder.least_size * p.box.side for p in people
+            ):
+                people.append(pose)
+        return people[: self.finder.max_people]
 
     def _object(self, frame: Frame, pose: Pose, detections: list[Detection]) -> Detection | None:
         if self.finder.close_up:
@@ -127,11 +146,10 @@ class _Tracker:
         return object_in_use(pose, detections)
 
 
-def _prominent(detections: list[Detection], frame: Frame) -> list[Detection]:
-    """The people who are not background, the most prominent first."""
-    people = [d for d in detections if d.name == "person" and d.box.area]
-    people.sort(key=lambda d: -d.confidence * prominence(d.box, frame))
-    return [d for d in people if d.box.side >= _LEAST_SIZE * people[0].box.side]
+def _is_clear(pose: Pose, others: Iterable[Pose]) -> bool:
+    """Whether a doubtful person stands apart, and so is not a part of someone else."""
+    box = pose.box
+    return all(box.within(p.box).area < min(box.area, p.box.area) / 2 for p in others)
 
 
 def prominence(box: Box, frame: Frame) -> float:

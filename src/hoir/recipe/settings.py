@@ -13,8 +13,8 @@ class Section(BaseModel):
 
 
 class VideoSettings(Section):
-    frames: FrameCount = 16
-    max_side_px: int = Field(1280, ge=64)
+    frames: FrameCount = 12
+    max_side_px: int = Field(default=1280, ge=64)
 
 
 class NetworkSettings(Section):
@@ -26,19 +26,19 @@ class NetworkSettings(Section):
 
 
 class PeopleSettings(Section):
-    key_interval_s: float = Field(2.0, gt=0)
-    max_people: int = Field(3, ge=1, le=20)
+    key_interval_s: float = Field(default=3.0, gt=0)
+    max_people: int = Field(default=3, ge=1, le=20)
 
 
 class AppearanceSettings(Section):
-    body_frames: FrameCount = 8
+    body_frames: FrameCount = 6
     hands_frames: FrameCount = 4
     scene_frames: FrameCount = 4
 
 
 class ClassifierSettings(Section):
-    freedom: float = Field(0.5, ge=0, le=3)
-    max_stored: int = Field(1500, ge=10, le=5000)
+    freedom: float = Field(default=0.5, ge=0, le=3)
+    max_stored: int = Field(default=1500, ge=10, le=5000)
 
 
 class Recipe(Section):
@@ -47,7 +47,7 @@ class Recipe(Section):
     video: VideoSettings = VideoSettings()
     networks: NetworkSettings = NetworkSettings()
     people: PeopleSettings = PeopleSettings()
-    cues: tuple[CueName, ...] = Field(("body", "hands", "scene", "points"), min_length=1)
+    cues: tuple[CueName, ...] = Field(default=("body", "hands", "scene", "points"), min_length=1)
     appearance: AppearanceSettings = AppearanceSettings()
     classifier: ClassifierSettings = ClassifierSettings()
 

@@ -1,4 +1,4 @@
-"""Fitting a classifier on clips: the one step that training and every fold of an evaluation share."""
+"""Fitting a classifier on clips, for training and for every round of an evaluation."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def fit_classifier(clips: Sequence[Clip], recipe: Recipe, seed: int) -> FusionCl
 
 
 def independent_groups(clips: Sequence[Clip | Job], *, by_subject: bool = True) -> NDArray[np.intp]:
-    """A number for each clip, shared by all that are linked through a subject or a file's content."""
+    """A number for each clip, shared by all that a subject or a file's content links."""
     first: dict[object, int] = {}
     links = []
     for index, clip in enumerate(clips):

@@ -4,7 +4,6 @@ docs/model-file.md gives the layout.
 """
 
 import hashlib
-import os
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from hoir.errors import InputError
-from hoir.files import write_atomically
+from hoir.files import check_writable, write_atomically
 from hoir.recipe import Recipe
 
 FORMAT_VERSION = 1
@@ -71,13 +70,9 @@ def read_model(path: Path) -> tuple[Header, Arrays]:
 
 def check_destination(path: Path) -> None:
     """Refuse a place where a model cannot be written, or would replace something else."""
-    if path.is_dir():
-        raise InputError(f"{path}: it is a folder; name a file, such as {path / 'model.hoir'}")
+    check_writable(path)
     if path.exists() and path.stat().st_size and not _starts_like_a_model(path):
         raise InputError(f"{path}: it exists and is not a hoir model, so it is not replaced")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise InputError(f"{path}: cannot write in {folder}")
 
 
 def _starts_like_a_model(path: Path) -> bool:

@@ -97,7 +97,9 @@ class Recognizer:
         segments = [v if isinstance(v, Segment) else Segment(Path(v)) for v in videos]
         jobs, unreadable = self._extractor.plan(segments)
         clips, failed = self._extractor.run(jobs)
-        rows = self._classifier.predict_proba([clip.cues for clip in clips]) if clips else []
+        if not clips:
+            return [], unreadable + failed
+        rows = self._classifier.predict_proba([clip.cues for clip in clips])
         predictions = [
             self._prediction(c, row.tolist()) for c, row in zip(clips, rows, strict=True)
         ]
@@ -167,7 +169,9 @@ def load(
         update=recipe.networks.model_dump(include={"detector", "appearance"})
     )
     if recipe != header.recipe.model_copy(update={"networks": moved}):
-        raise UsageError("a model keeps its recipe; only networks.detector and networks.appearance can be set")  # fmt: skip
+        raise UsageError(
+            "a model keeps its recipe; only networks.detector and networks.appearance can be set"
+        )
     weights = {"body": body_weights(path, arrays[_BODY_NETWORK].tobytes())}
     parts = Parts(recipe, weights | _same_networks(path, header.networks, recipe), how)
     if parts.stage_versions != header.stage_versions:

@@ -11,6 +11,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
@@ -111,8 +112,8 @@ class _Clock:
         self.by_decoding = stream.container.format.name == "avi"
         self.origin_s = 0.0
         self.origin_s = self.stated_s(first)
-        self.can_seek = not np.isnan(self.origin_s) and not (
-            stream.container.format.flags & av.format.Flags.no_timestamps.value
+        self.can_seek = not np.isnan(self.origin_s) and (
+            Flags.no_timestamps not in Flags(stream.container.format.flags)
         )
         self.period_s = 1 / float(stream.guessed_rate or _UNSTATED_RATE_HZ)
         self.now_s = -self.period_s

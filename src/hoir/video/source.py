@@ -53,8 +53,9 @@ def sample_frames(
     """
     frames = _frames_within(video, start_s, start_s, end_s)
     before, after = next(frames), next(frames, None)
-    first_s, chosen = before.time_s, list[Frame]()
-    for time_s in np.linspace(first_s, video.last_time_s() if end_s is None else end_s, count):
+    times_s = np.linspace(before.time_s, video.last_time_s() if end_s is None else end_s, count)
+    chosen: list[Frame] = []
+    for time_s in times_s:
         if after and time_s - after.time_s > _SEEK_OVER_S:
             frames = _frames_within(video, time_s, start_s, end_s)
             before, after = next(frames), next(frames, None)
@@ -63,6 +64,8 @@ def sample_frames(
         if not chosen or before.time_s > chosen[-1].time_s:
             chosen.append(Frame.of(before.picture, before.time_s))
     frames.close()
+    if 1 < len(chosen) < count and chosen[-1].time_s < times_s[-2]:  # the video ended first
+        return sample_frames(video, count, start_s, chosen[-1].time_s + 2 * _TIME_SLACK_S)
     return chosen
 
 

@@ -1,0 +1,5 @@
+"""`python -m hoir`."""
+
+from hoir.cli import main
+
+main()

@@ -1,0 +1,139 @@
+"""The commands."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import hoir
+from hoir.cli import printing
+from hoir.cli.shared import Shared, with_shared_options
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+Data = Annotated[
+    Path,
+    Argument(
+        metavar="DATA",
+        help="A folder for each class, or a table with path and label.",
+        readable=False,
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+Skip = Annotated[bool, Option("--skip-unreadable", help="Leave out unreadable clips, and go on.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"hoir {version('hoir')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    _: Annotated[
+        bool, Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Recognise what people do with objects, from a few labelled clips. Start with: hoir demo"""
+
+
+@app.command()
+@with_shared_options
+def demo(
+    shared: Shared,
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("hoir-demo"),
+) -> None:
+    """Draw sample clips, train, evaluate and write a report."""
+    print(
+        "Drawing sample clips, then training on them. The first run fetches about 1 GB of networks."
+    )
+    from hoir.demo.run import run_demo
+
+    printing.demo(run_demo(out, **shared))
+
+
+@app.command()
+@with_shared_options
+def train(
+    shared: Shared,
+    data: Data,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    skip_unreadable: Skip = False,
+) -> None:
+    """Fit a model on labelled clips and save it as one file."""
+    printing.trained(hoir.train(data, output, skip_unreadable=skip_unreadable, **shared), output)
+
+
+@app.command()
+@with_shared_options
+def evaluate(
+    shared: Shared,
+    data: Data,
+    shots: Annotated[int | None, Option(metavar="K", help="Train on only K clips a class.")] = None,
+    report: Annotated[Path | None, Option(metavar="DIR", help="Write report.html here.")] = None,
+    skip_unreadable: Skip = False,
+    as_json: Json = False,
+) -> None:
+    """Cross-validate on people that the model has not seen."""
+    result = hoir.evaluate(
+        data, shots=shots, report=report, skip_unreadable=skip_unreadable, **shared
+    )
+    if as_json:
+        print(json.dumps(result.to_json(), indent=2))
+    else:
+        printing.evaluation(result, report)
+
+
+@app.command()
+@with_shared_options
+def predict(
+    shared: Shared,
+    model: Annotated[
+        Path, Argument(metavar="MODEL", help="A file from hoir train.", readable=False)
+    ],
+    videos: Annotated[
+        list[Path],
+        Argument(metavar="VIDEO...", help="Videos or folders of images.", readable=False),
+    ],
+    as_json: Json = False,
+) -> None:
+    """Label whole clips."""
+    if shared.pop("recipe") != "default":
+        raise hoir.UsageError(
+            "a model keeps the recipe that it was trained with; leave out --recipe"
+        )
+    predictions, unreadable = hoir.load(model, **shared).predict_readable(videos)
+    if as_json:
+        print(json.dumps([asdict(prediction) for prediction in predictions], indent=2))
+    else:
+        printing.predictions(predictions)
+    for clip in unreadable:
+        print(f"Error: {clip.message}", file=sys.stderr)
+    raise typer.Exit(1 if unreadable else 0)
+
+
+@app.command()
+@with_shared_options
+def inspect(
+    shared: Shared,
+    video: Annotated[
+        Path, Argument(metavar="VIDEO", help="A video or a folder of images.", readable=False)
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write pictures and masks here.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show what each stage sees in a video."""
+    result = hoir.inspect(video, out, **shared)
+    if as_json:
+        print(json.dumps(asdict(result), indent=2))
+    else:
+        printing.inspection(result, out)

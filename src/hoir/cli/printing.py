@@ -1,0 +1,106 @@
+"""Results as text for a terminal."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hoir import Evaluation, Inspection, Prediction, Recognizer
+    from hoir.demo.run import Demo
+
+_MAX_SUBJECTS = 20
+
+
+def _table(header: list[str], rows: Iterable[list[object]]) -> None:
+    """Columns at their full width, whatever the terminal's, with users' text taken as it is."""
+    from rich.cells import cell_len
+
+    lines = [header, *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    print()
+    for first, *rest in lines:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        print(first + " " * (widths[0] - cell_len(first)), *cells, sep="  ")
+
+
+def _shares(shares: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+
+
+def trained(model: Recognizer, path: Path) -> None:
+    print(f"Trained on {model.clips} clips of: {', '.join(model.classes)}.")
+    print(f"Weight of each cue: {_shares(model.cue_weights)}.")
+    print(f"Saved {path}")
+
+
+def evaluation(result: Evaluation, report: Path | None) -> None:
+    from hoir.api import report_file
+
+    low, high = result.interval
+    print(f"Accuracy {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})")
+    skipped = f", {result.skipped} skipped" if result.skipped else ""
+    print(f"{result.clips} clips{skipped}; {result.split}.")
+    if result.caveat:
+        print(result.caveat)
+    if result.clips_with_nobody:
+        print(f"Nobody was found in {result.clips_with_nobody} of the clips.")
+    _table(
+        ["Class", "Clips", "Precision", "Recall", "Specificity", "F1"],
+        (
+            [name, s.clips, *(f"{x:.1%}" for x in (s.precision, s.recall, s.specificity, s.f1))]
+            for name, s in result.per_class.items()
+        ),
+    )
+    numbers = [str(number) for number in range(1, len(result.classes) + 1)]
+    rows = zip(numbers, result.classes, result.confusion, strict=True)
+    _table(
+        ["True \\ predicted", *numbers],
+        (
+            [f"{n:>{len(numbers[-1])}} {name}", *(c or "." for c in counts)]
+            for n, name, counts in rows
+        ),
+    )
+    if len(result.per_subject) > _MAX_SUBJECTS:
+        print("\n--json and --report give each subject's accuracy.")
+    elif result.per_subject:
+        _table(["Subject", "Accuracy"], ([n, f"{a:.1%}"] for n, a in result.per_subject.items()))
+    print(f"\nWeight of each cue: {_shares(result.cue_weights)}.")
+    if report:
+        print(f"Report: {report_file(report)}")
+
+
+def predictions(results: list[Prediction]) -> None:
+    for result in results:
+        guess = f"{result.best_guess} ({result.confidence:.0%})"
+        answer = guess if result.label is not None else f"none; best guess {guess}"
+        print(f"{result.path}: {answer}" + ("" if result.people else "; nobody is in view"))
+
+
+def inspection(result: Inspection, out: Path | None) -> None:
+    frames = f"{result.frames} frame{'s' * (result.frames != 1)}"
+    print(f"{frames} of {result.width}x{result.height}, {result.duration_s:.2f} s.")
+    print(
+        f"Most people in view at once: {result.people}." if result.people else "Nobody is in view."
+    )
+    for track in result.tracks:
+        role = ", who acts" if track.acts else ""
+        objects = _shares({name: count / track.frames for name, count in track.objects.items()})
+        using = f"; using {objects} of the time" if objects else ""
+        print(f"Person {track.number}{role}: {track.start_s:.2f} to {track.end_s:.2f} s{using}.")
+    if out:
+        print(f"Pictures, masks and body points: {out}")
+
+
+def demo(result: Demo) -> None:
+    print()
+    evaluation(result.evaluation, result.report.parent)
+    clip = result.evaluation.trials[0].segment.source
+    print("\nLabel a clip with the demo's model:")
+    print("   ", shlex.join(["hoir", "predict", result.model.as_posix(), clip.as_posix()]))
+    print(
+        "Now your own clips. Put them in a folder for each class, such as my-clips/drinking, then:"
+    )
+    print("    hoir train my-clips -o my-model.hoir")
