@@ -1,0 +1,34 @@
+"""The data sets, their splits, and printing."""
+
+from pathlib import Path
+
+from hoir import Recipe, Segment
+from hoir.evaluation.splits import Split, make_split
+from hoir.extraction.labelled import extract_labelled
+from hoir.options import Options
+
+SETS = ("florence", "jhmdb", "ucf11")
+
+
+def table_of(data: Path, name: str) -> Path:
+    return data / name / "labels.csv"
+
+
+def is_tuning(segment: Segment) -> bool:
+    """Whether a clip is in the part on which hoir's settings were chosen."""
+    return int(segment.fold) <= 3 if segment.fold else str(segment.subject) <= "actor05"
+
+
+def split_of(table: Path, shots: int | None = None) -> Split:
+    """The split that `hoir evaluate` uses; its rows are the table's."""
+    clips = extract_labelled(table, Recipe(), Options(), skip_unreadable=False).clips
+    return make_split(clips, shots, seed=0)
+
+
+def print_header(*names: str) -> None:
+    print_row(*names)
+    print_row(*["---"] * len(names))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -1,0 +1,47 @@
+"""The peer: X-CLIP as a user would run it from transformers, with logistic regression on top."""
+
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+import torch
+from numpy.typing import ArrayLike, NDArray
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
+from transformers import XCLIPModel
+
+from hoir.networks.body_module import standardise
+
+FRAMES, SIDE_PX = 8, 224
+
+
+class StockXClip:
+    """Decode with PyAV, convert 8 evenly spaced frames, crop the centre, run fp32 on all cores."""
+
+    def __init__(self) -> None:
+        self.model = XCLIPModel.from_pretrained("microsoft/xclip-base-patch32", dtype=torch.float32)
+
+    @torch.inference_mode()
+    def embed(self, path: Path) -> NDArray[np.float32]:
+        with av.open(str(path)) as container:
+            frames = list(container.decode(video=0))
+        chosen = np.linspace(0, len(frames) - 1, FRAMES).round().astype(int)
+        crops = np.stack([_centre(frames[i].to_ndarray(format="rgb24")) for i in chosen])
+        pixels = standardise(torch.from_numpy(crops).permute(0, 3, 1, 2).float())
+        embedding = self.model.get_video_features(pixels[None]).pooler_output[0].numpy()
+        return np.asarray(embedding / np.linalg.norm(embedding))
+
+
+def fit_peer(embeddings: ArrayLike, labels: ArrayLike) -> Pipeline:
+    return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(
+        embeddings, labels
+    )
+
+
+def _centre(picture: np.ndarray) -> np.ndarray:
+    side = min(picture.shape[:2])
+    top, left = ((length - side) // 2 for length in picture.shape[:2])
+    square = picture[top : top + side, left : left + side]
+    return cv2.resize(square, (SIDE_PX, SIDE_PX), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,85 @@
+import json
+import os
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import hoir
+from hoir.cli import main
+from hoir.demo.run import draw_clips
+from hoir.demo.scenes import RATE_HZ, draw_room, draw_scene
+from hoir.options import Options
+from hoir.recipe.parts import Parts, fetch_weights
+from hoir.video.writer import write_video
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOIR_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("HOIR_DATA"):
+        pytest.skip("HOIR_DATA is not set")
+    return Path(os.environ["HOIR_DATA"])
+
+
+@pytest.fixture(scope="session")
+def table(tmp_path_factory):
+    """Twelve drawn clips: four actions by three subjects."""
+    return draw_clips(tmp_path_factory.mktemp("clips"), subjects=3, takes=1)
+
+
+@pytest.fixture(scope="session")
+def model_file(table, tmp_path_factory):
+    hoir.train(table, file := tmp_path_factory.mktemp("model") / "drawn.hoir")
+    return file
+
+
+@pytest.fixture(scope="session")
+def model(model_file):
+    return hoir.load(model_file)
+
+
+@pytest.fixture(scope="session")
+def parts():
+    return Parts(hoir.Recipe(), fetch_weights(hoir.Recipe()), Options())
+
+
+@pytest.fixture(scope="session")
+def stranger(tmp_path_factory):
+    """A clip of swing_bat by a subject who is not in the table."""
+    file = tmp_path_factory.mktemp("stranger") / "stranger.mp4"
+    write_video(file, draw_scene("swing_bat", subject=7).pictures, RATE_HZ)
+    return file
+
+
+@pytest.fixture(scope="session")
+def empty_room(tmp_path_factory):
+    write_video(file := tmp_path_factory.mktemp("room") / "room.mp4", [draw_room(0)] * 12, RATE_HZ)
+    return file
+
+
+class Outcome(namedtuple("Outcome", "status out err")):
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capfd):
+    def run(*arguments):
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capfd.readouterr())
+
+    return run
