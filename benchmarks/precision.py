@@ -10,7 +10,7 @@ from hoir.extraction.labelled import extract_labelled
 from hoir.options import Options, Precision
 from hoir.recognizer.fitting import fit_classifier
 
-PAIRS: list[tuple[Precision, Precision]] = [("auto", "fp32"), ("fp32", "auto"), ("auto", "bf16")]
+PAIRS: list[tuple[Precision, Precision]] = [("int8", "fp32"), ("fp32", "int8"), ("int8", "bf16")]
 
 
 def measure(data: Path) -> None:

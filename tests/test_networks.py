@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -116,3 +118,16 @@ print(*{"torch", "openvino_telemetry"} & set(sys.modules))
         [sys.executable, "-c", script, model_file, stranger], text=True
     )
     assert printed.split() == ["swing_bat"]
+
+
+@pytest.mark.parametrize("instructions", ["AVX2", "AVX512_CORE"])
+def test_a_processor_with_fewer_instructions_gives_the_same_answer(
+    instructions, model, model_file, stranger
+):
+    printed = subprocess.check_output(
+        [sys.executable, "-m", "hoir", "predict", model_file, stranger, "--json", "--no-cache"],
+        env=os.environ | {"ONEDNN_MAX_CPU_ISA": instructions},
+    )
+    assert json.loads(printed)[0]["scores"] == pytest.approx(
+        model.predict(stranger).scores, abs=0.05
+    )

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict, get_args
 
 from hoir.errors import UsageError
 
-Precision = Literal["auto", "int8", "bf16", "fp32"]
+Precision = Literal["int8", "bf16", "fp32"]
 Progress = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 
@@ -37,7 +37,7 @@ class Options:
 
     workers: int | None = None
     device: str = "cpu"
-    precision: Precision = "auto"
+    precision: Precision = "int8"
     seed: int = 0
     cache: bool = True
     progress: Progress = progress_bar

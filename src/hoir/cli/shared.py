@@ -27,8 +27,8 @@ def _keywords(
     ] = None,
     device: Annotated[str, Option(help="cpu, cuda, cuda:N or mps.", rich_help_panel=_RUN)] = "cpu",
     precision: Annotated[
-        str, Option(help="On the CPU: auto, int8, bf16 or fp32.", rich_help_panel=_RUN)
-    ] = "auto",
+        str, Option(help="The lowest to use on the CPU: int8, bf16 or fp32.", rich_help_panel=_RUN)
+    ] = "int8",
     seed: Annotated[int, Option(help="Seeds every random choice.", rich_help_panel=_RUN)] = 0,
     no_cache: Annotated[
         bool, Option("--no-cache", help="Neither read nor keep cues.", rich_help_panel=_RUN)

@@ -8,16 +8,14 @@ from numpy.typing import NDArray
 
 from hoir.cues.sequence import Timed, Window
 from hoir.networks.architectures import APPEARANCE_PX
-from hoir.networks.body_layout import JOINTS
 from hoir.networks.runtime import Network
 from hoir.people.box import Box, bounds, crop
-from hoir.people.track import SEEN, Pose, Track
+from hoir.people.track import Track
 from hoir.video import Frame
 
 Framing = Callable[[Track, list[Frame]], list[Box]]
 
 _LEAST_VIEW_PX = 96  # to enlarge a distant person further would show only blur
-_UPPER_JOINTS = [i for i, name in enumerate(JOINTS) if not name.endswith(("knee", "ankle"))]
 
 
 def frame_body(track: Track, frames: list[Frame]) -> list[Box]:
@@ -29,17 +27,15 @@ def frame_body(track: Track, frames: list[Frame]) -> list[Box]:
 
 def frame_hands(track: Track, frames: list[Frame]) -> list[Box]:
     """A square on the head, trunk and hands, where objects are used. It moves only if it must."""
-    boxes = [_upper_body(track.nearest(frame.time_s)) for frame in frames]
-    side = max(1.5 * float(np.percentile([box.side for box in boxes], 80)), 0.4 * track.size_px)
-    centres = np.array([box.centre for box in boxes])
-    centres += np.clip(np.median(centres, 0) - centres, -0.15 * side, 0.15 * side)
+    sides = np.array([pose.upper_body.side for pose in track.poses])
+    side = max(1.5 * float(sides.mean() + 0.8 * sides.std()), 0.45 * track.size_px)
+    centres = np.array([track.nearest(frame.time_s).upper_body.centre for frame in frames])
+    centres += np.clip(
+        np.mean([pose.upper_body.centre for pose in track.poses], 0) - centres,
+        -0.15 * side,
+        0.15 * side,
+    )
     return [Box.around(x, y, side, side) for x, y in centres]
-
-
-def _upper_body(pose: Pose) -> Box:
-    joints = pose.joints[_UPPER_JOINTS]
-    seen = joints[joints[:, 2] >= SEEN, :2]
-    return Box(*seen.min(0).tolist(), *seen.max(0).tolist()) if len(seen) > 2 else pose.box
 
 
 @dataclass(frozen=True)

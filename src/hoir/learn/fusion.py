@@ -15,7 +15,7 @@ from hoir.learn.kernel import Kernel
 from hoir.learn.pooling import Matrix, pool
 from hoir.learn.weighting import INTERCEPT, learn_weighting
 
-_USUAL_WEIGHTS = {"level": 1.0, "trend": 0.5, "extremes": 0.5}
+_USUAL_WEIGHTS = {"level": 1.0, "trend": 0.7, "extremes": 0.3}
 _CHUNK = 2000
 
 

@@ -1,6 +1,5 @@
 """Running networks: through OpenVINO on the CPU, and plain PyTorch on a GPU."""
 
-import platform
 import queue
 import shutil
 import tempfile
@@ -8,7 +7,6 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 
 from hoir.errors import InputError
 from hoir.files import cache_folder, digest
+from hoir.networks.arithmetic import FULL, Arithmetic, choose_arithmetic, quantise_weights
 from hoir.networks.openvino_api import ov
 from hoir.networks.weights import Weights
 from hoir.options import Precision
@@ -56,18 +55,12 @@ class Runtime:
     """Where, and at which precision, networks run."""
 
     device: str = "cpu"
-    precision: Precision = "auto"
+    precision: Precision = "int8"
     threads: int = 1
 
-    @cached_property
-    def arithmetic(self) -> tuple[bool, str]:
-        """Whether linear layers are quantised, and the type of all other sums."""
-        if self.device != "cpu" or self.precision == "fp32":
-            return False, "f32"
-        has_bf16 = "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        is_x86 = platform.machine().lower() in ("x86_64", "amd64")
-        quantised = self.precision == "int8" or (self.precision == "auto" and is_x86)
-        return quantised, "bf16" if has_bf16 else "f32"
+    @property
+    def arithmetic(self) -> Arithmetic:
+        return choose_arithmetic(self.precision) if self.device == "cpu" else FULL
 
 
 class Network:
@@ -97,16 +90,15 @@ class Network:
             return self._infer
 
     def _compile(self) -> Infer:
-        quantised, sums = self.runtime.arithmetic
+        arithmetic = self.runtime.arithmetic
         settings = {
-            "INFERENCE_PRECISION_HINT": sums,
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": "128",
+            **arithmetic.settings,
             "NUM_STREAMS": self._callers,
             "INFERENCE_NUM_THREADS": self.runtime.threads,
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,
         }
-        graph = self._graph(quantised and self.architecture.quantise)
+        graph = self._graph(arithmetic.integers and self.architecture.quantise)
         compiled = ov.Core().compile_model(graph, "CPU", settings)
         idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for _ in range(self._callers):
@@ -130,7 +122,7 @@ class Network:
             with suppress(RuntimeError):
                 return ov.Core().read_model(folder / "graph.xml")
             shutil.rmtree(folder, ignore_errors=True)
-        from hoir.networks.convert import convert, quantise_weights
+        from hoir.networks.convert import convert
 
         network = architecture.load(self.weights)
         graph = convert(network, architecture.shape, architecture.example_shape)

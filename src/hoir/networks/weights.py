@@ -11,6 +11,7 @@ from hoir.files import cache_folder, checksum, digest, stamp, write_atomically
 
 PACKAGED_BODY = Path(__file__).with_name("body.safetensors")
 _FILES = ("config.json", "model.safetensors")
+_HINT = "name a folder with --set networks.detector=FOLDER or --set networks.appearance=FOLDER"
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,12 @@ def _file_weights(file: Path, revision: str | None = None) -> Weights:
 
 def pretrained_weights(name: str, revision: str | None = None) -> Weights:
     """Weights from a folder, or by name from the hub, which is asked only the first time."""
-    folder = Path(name).expanduser()
+    folder = Path(name)
     if folder.is_dir() or folder.is_absolute():
         if missing := [file for file in _FILES if not (folder / file).is_file()]:
-            raise InputError(f"{folder}: a network's folder must hold {' and '.join(missing)}")
+            raise InputError(
+                f"{folder}: a network's folder must hold {' and '.join(missing)}; {_HINT}"
+            )
         return _file_weights(folder / _FILES[1])
     file = _from_hub(name, revision)
     return _file_weights(file, revision=file.parent.name)
@@ -61,7 +64,6 @@ def _from_hub(name: str, revision: str | None) -> Path:
     except Exception as error:  # the hub's client passes on the errors of whichever library it uses
         raise InputError(
             f"{name}: it is not a folder, and it could not be fetched from the model hub "
-            f"({str(error).strip().splitlines()[0]}). Go online for the first run, or pass a "
-            "folder with --set networks.appearance=FOLDER or --set networks.detector=FOLDER"
+            f"({str(error).strip().splitlines()[0]}). Go online for the first run, or {_HINT}"
         ) from error
     return Path(str(paths[1]))

@@ -47,9 +47,20 @@ def _pose(
     scores = np.where(np.isin(pieces, small), -scores, scores)
     box = rough
     if areas.size:
-        outline = np.argwhere(scores > 0)[:, ::-1]
-        cells = np.stack([outline.min(0), outline.max(0) + 1]) / MASK_CELLS
-        extent = np.vstack([corner + cells * region.side, joints[joints[:, 2] > _SURE_JOINT, :2]])
+        outline = np.transpose([_span(scores.max(0)), _span(scores.max(1))]) / MASK_CELLS
+        extent = np.vstack([corner + outline * region.side, joints[joints[:, 2] > _SURE_JOINT, :2]])
         seen = Box(*extent.min(0).tolist(), *extent.max(0).tolist()).within(bounds(frame.picture))
         box = seen if seen.area else rough
     return Pose(frame.time_s, box, joints, frame, Silhouette(region, scores))
+
+
+def _span(profile: NDArray[np.float32]) -> tuple[float, float]:
+    """Where scores rise above zero and fall again, between cells.
+
+    Whole cells would turn the least difference in arithmetic into a different next crop.
+    """
+    padded = np.concatenate([[-9], profile, [-9]])
+    first, last = np.flatnonzero(padded > 0)[[0, -1]]
+    before = padded[first] / (padded[first] - padded[first - 1])
+    after = padded[last] / (padded[last] - padded[last + 1])
+    return first - 0.5 - before, last - 0.5 + after

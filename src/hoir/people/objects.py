@@ -5,29 +5,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from hoir.people.track import HANDS, POINTS, Detection, Pose
+from hoir.people.track import POINTS, Detection, Pose
 
+_HANDS = [POINTS.index("left_hand"), POINTS.index("right_hand")]
+_ELBOWS = [POINTS.index("left_elbow"), POINTS.index("right_elbow")]
 _HIPS = POINTS.index("lower_torso")
 _FEET = [POINTS.index("left_foot"), POINTS.index("right_foot")]
 
 # The body points at which each of COCO's objects is used. The rest, such as furniture, are scenery.
+# "remote" is left out because the detector calls almost any blurred hand one.
 _USED_AT: dict[str, list[int]] = {
     **dict.fromkeys(
         (
             "apple", "backpack", "banana", "baseball bat", "baseball glove", "book", "bottle",
             "bowl", "broccoli", "cake", "carrot", "cell phone", "cup", "donut", "fork", "frisbee",
             "hair drier", "handbag", "hot dog", "keyboard", "kite", "knife", "laptop", "mouse",
-            "orange", "pizza", "remote", "sandwich", "scissors", "spoon", "suitcase", "teddy bear",
+            "orange", "pizza", "sandwich", "scissors", "spoon", "suitcase", "teddy bear",
             "tennis racket", "toothbrush", "umbrella", "wine glass",
         ),
-        HANDS,
+        _HANDS,
     ),
     **dict.fromkeys(("skateboard", "skis", "snowboard", "surfboard"), _FEET),
     **dict.fromkeys(("bicycle", "horse", "motorcycle"), [_HIPS]),  # noqa: RUF024
-    "sports ball": HANDS + _FEET,
+    "sports ball": _HANDS + _FEET,
 }  # fmt: skip
 _SURE_OBJECT = 0.9
-_REACH = 0.1  # of the person's longer side: from a wrist to the finger tips
+_REACH = 0.03  # of the person's longer side
+_PALM = 0.3  # how far the palm lies beyond the wrist, in forearms
 
 
 def object_in_use(pose: Pose, detections: list[Detection]) -> Detection | None:
@@ -40,7 +44,7 @@ def object_in_use(pose: Pose, detections: list[Detection]) -> Detection | None:
         for found in detections
         if found.confidence >= _SURE_OBJECT
         and _grip(pose, found)[0] <= _REACH * pose.box.side
-        and (_USED_AT[found.name] != HANDS or found.box.side <= pose.box.side)
+        and (_USED_AT[found.name] != _HANDS or found.box.side <= pose.box.side)
     )
     return max(in_use, key=lambda found: found.confidence, default=None)
 
@@ -59,5 +63,6 @@ def carried_object(before: Pose, now: Pose) -> Detection | None:
 def _grip(pose: Pose, detection: Detection) -> tuple[float, int]:
     """The distance to the nearest point that could be using the object, and that point."""
     points = pose.points
+    points[_HANDS] += _PALM * np.nan_to_num(points[_HANDS] - points[_ELBOWS])
     seen = (p for p in _USED_AT.get(detection.name, []) if not np.isnan(points[p, 0]))
     return min(((detection.box.distance(*points[p, :2]), p) for p in seen), default=(math.inf, 0))

@@ -28,7 +28,7 @@ _BLENDS: dict[str, dict[str, float]] = {
     "right_foot": {"r_ankle": 1},
 }
 POINTS = tuple(_BLENDS)
-HANDS = [POINTS.index("left_hand"), POINTS.index("right_hand")]
+_UPPER_JOINTS = [i for i, name in enumerate(JOINTS) if not name.endswith(("knee", "ankle"))]
 _POINTS_FROM_JOINTS = np.array(
     [[blend.get(joint, 0) for joint in JOINTS] for blend in _BLENDS.values()], np.float32
 )
@@ -79,6 +79,18 @@ class Pose:
         points = _POINTS_FROM_JOINTS @ self.joints
         points[points[:, 2] < SEEN, :2] = np.nan
         return points
+
+    @property
+    def upper_body(self) -> Box:
+        """The box around the joints of the head, arms and trunk.
+
+        A doubtful joint is drawn toward the others, not dropped, so that the box never jumps.
+        """
+        joints = self.joints[_UPPER_JOINTS]
+        trust = np.clip(2 * joints[:, 2:] - 0.2, 0.01, 1)
+        centre = (joints[:, :2] * trust).sum(0) / trust.sum()
+        places = centre + (joints[:, :2] - centre) * trust
+        return Box(*places.min(0).tolist(), *places.max(0).tolist())
 
 
 @dataclass(eq=False)

@@ -6,20 +6,23 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from hoir.people.body import BodyReader, certainty
 from hoir.people.box import Box
 from hoir.people.detector import Detector
 from hoir.people.objects import carried_object, object_in_use
-from hoir.people.track import Detection, Pose, Track
+from hoir.people.track import SEEN, Detection, Pose, Track
 from hoir.video import Frame
 
 VERSION = 1  # rises whenever the people found in a clip change
 
-_LIKELY_PERSON, _SURE_PERSON = 0.5, 0.85  # the detector's confidence
+_LIKELY_PERSON, _SURE_PERSON = 0.5, 0.97  # the detector's confidence
 _SURE_BODY = 0.5  # the body network's certainty
+_SURE_TOGETHER = 1.45  # the sum of the two
 _WHOLE_BODY = 0.75  # its mean confidence over all joints
 _SAME_PERSON_IOU = 0.2
-_MERGED_IOU = 0.7
+_SAME_JOINT = 0.1  # of the person's longer side
 _WELL_CENTRED_IOU = 0.6
 _RETRY_FRAMES = 4  # how often the detector looks while the foremost is lost, or nobody is in view
 _FORGET_AFTER_S = 2.0
@@ -30,8 +33,8 @@ class PeopleFinder:
     """The detector on key frames, and the body network on every frame.
 
     Each silhouette gives the next frame's crop. Key frames find newcomers and objects, correct
-    drift, and come sooner when the foremost person is lost. `close_up` looks again at each person
-    on a key frame, for small objects.
+    drift, and come sooner when the foremost person is lost. `close_up` looks again at each upper
+    body on a key frame, for small objects.
     """
 
     detector: Detector
@@ -91,14 +94,22 @@ class _Tracker:
         }
         return people
 
+    def _read(self, frame: Frame, boxes: list[Box]) -> list[Pose]:
+        """A pose for each box, read again where the person proves to be off its centre."""
+        return [
+            self.finder.body(frame, [pose.box])[0]
+            if pose.box.square().iou(box.square()) < _WELL_CENTRED_IOU
+            else pose
+            for box, pose in zip(boxes, self.finder.body(frame, boxes), strict=True)
+        ]
+
     def _follow(self, frame: Frame) -> dict[int, Pose]:
         people: dict[int, Pose] = {}
-        poses = self.finder.body(frame, [pose.box for pose in self.last_seen.values()])
+        poses = self._read(frame, [pose.box for pose in self.last_seen.values()])
         for (number, before), pose in zip(self.last_seen.items(), poses, strict=True):
-            if pose.box.square().iou(before.box.square()) < _WELL_CENTRED_IOU:
-                pose = self.finder.body(frame, [pose.box])[0]
-            is_apart = all(pose.box.iou(other.box) < _MERGED_IOU for other in people.values())
-            if certainty(pose) >= _SURE_BODY and is_apart:
+            if certainty(pose) >= _SURE_BODY and not any(
+                _is_same(pose, p) for p in people.values()
+            ):
                 people[number] = replace(pose, object=carried_object(before, pose))
         return people
 
@@ -122,16 +133,17 @@ class _Tracker:
         candidates = [d for d in detections if d.name == "person" and d.box.area]
         candidates.sort(key=lambda d: -d.confidence * prominence(d.box, frame))
         del candidates[self.finder.max_people + 1 :]
-        poses = self.finder.body(frame, [candidate.box for candidate in candidates])
+        boxes = [_with_head(candidate.box, frame) for candidate in candidates]
         people: list[Pose] = []
-        for candidate, pose in zip(candidates, poses, strict=True):
+        for candidate, box, pose in zip(candidates, boxes, self._read(frame, boxes), strict=True):
             if candidate.confidence < _LIKELY_PERSON:
                 is_person = pose.joints[:, 2].mean() >= _WHOLE_BODY and _is_clear(pose, people)
             elif certainty(pose) < _SURE_BODY:
-                pose = replace(pose, box=candidate.box)
+                pose = replace(pose, box=box)
                 is_person = candidate.confidence >= _SURE_PERSON and _is_clear(pose, people)
             else:
-                is_person = all(pose.box.iou(other.box) < _MERGED_IOU for other in people)
+                is_person = candidate.confidence + certainty(pose) >= _SURE_TOGETHER
+                is_person &= not any(_is_same(pose, other) for other in people)
             if is_person and all(
                 pose.box.side >= self.finder.least_size * p.box.side for p in people
             ):
@@ -141,9 +153,23 @@ class _Tracker:
     def _object(self, frame: Frame, pose: Pose, detections: list[Detection]) -> Detection | None:
         if self.finder.close_up:
             detections = detections + self.finder.detector.close_up(
-                frame.picture, pose.box.square(1.1)
+                frame.picture, pose.upper_body.at_least(pose.box.side / 3).square(1.7)
             )
         return object_in_use(pose, detections)
+
+
+def _with_head(box: Box, frame: Frame) -> Box:
+    """On so small a picture, the detector's boxes start too low, by about the same for everyone."""
+    return box._replace(top=max(box.top - 0.04 * math.sqrt(frame.width * frame.height), 0))
+
+
+def _is_same(pose: Pose, other: Pose) -> bool:
+    """Whether two poses are of one person: most joints that both show coincide."""
+    both = np.minimum(pose.joints[:, 2], other.joints[:, 2]) >= SEEN
+    gaps = np.linalg.norm(pose.joints[both, :2] - other.joints[both, :2], axis=1)
+    if len(gaps) < 3:
+        return not _is_clear(pose, [other])
+    return bool(np.median(gaps) < _SAME_JOINT * max(pose.box.side, other.box.side))
 
 
 def _is_clear(pose: Pose, others: Iterable[Pose]) -> bool:

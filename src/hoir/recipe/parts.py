@@ -27,7 +27,7 @@ _ARCHITECTURES = {"detector": DETECTOR, "body": BODY, "appearance": APPEARANCE}
 def fetch_weights(recipe: Recipe) -> dict[str, Weights]:
     """The weights of each network that the recipe uses."""
     weights = {
-        "body": body_weights(Path(recipe.networks.body or PACKAGED_BODY).expanduser()),
+        "body": body_weights(Path(recipe.networks.body or PACKAGED_BODY)),
         "detector": pretrained_weights(recipe.networks.detector),
     }
     if set(recipe.cues) != {"points"}:

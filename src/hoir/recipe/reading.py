@@ -20,7 +20,7 @@ def make_recipe(recipe: RecipeLike = "default", settings: Settings | None = None
     """A recipe by name or from a TOML file that changes the default, with `settings` on top."""
     if not isinstance(recipe, Recipe):
         recipe = RECIPES.get(str(recipe)) or _read(Path(recipe))
-    return _changed(recipe, settings or {}, UsageError, "")
+    return _located(_changed(recipe, settings or {}, UsageError, ""), Path())
 
 
 def _read(file: Path) -> Recipe:
@@ -32,7 +32,14 @@ def _read(file: Path) -> Recipe:
         settings = tomllib.loads(file.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: {getattr(error, 'strerror', None) or error}") from error
-    return _changed(Recipe(), settings, InputError, f"{file}: ")
+    return _located(_changed(Recipe(), settings, InputError, f"{file}: "), file.parent)
+
+
+def _located(recipe: Recipe, folder: Path) -> Recipe:
+    """Make paths to networks absolute, so that a model finds them from any folder."""
+    paths = {key: folder / Path(name).expanduser() for key, name in recipe.networks if name}
+    found = {key: str(path.absolute()) for key, path in paths.items() if path.exists()}
+    return recipe.model_copy(update={"networks": recipe.networks.model_copy(update=found)})
 
 
 def _changed(recipe: Recipe, settings: Settings, fault: type[HoirError], where: str) -> Recipe:

@@ -32,8 +32,8 @@ class PeopleSettings(Section):
 
 class AppearanceSettings(Section):
     body_frames: FrameCount = 6
-    hands_frames: FrameCount = 4
-    scene_frames: FrameCount = 4
+    hands_frames: FrameCount = 6
+    scene_frames: FrameCount = 3
 
 
 class ClassifierSettings(Section):

@@ -1,0 +1,33 @@
+import ast
+import re
+import runpy
+import shutil
+from pathlib import Path
+
+import hoir
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_imports_point_down_the_documented_layout():
+    layout = (ROOT / "docs/architecture.md").read_text("utf-8").split("## Layout")[1]
+    order = re.findall(r"`(\w+)(?:/|\.py)`", " ".join(re.findall(r"^\|(.*?)\|", layout, re.M)))
+    for file in (ROOT / "src/hoir").rglob("*.py"):
+        layer = file.relative_to(ROOT / "src/hoir").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("hoir."):
+                imported = node.module.split(".")[1]
+                assert layer.startswith("__") or order.index(imported) >= order.index(layer), file
+
+
+def test_every_public_name_loads():
+    assert [getattr(hoir, name).__name__ for name in hoir.__all__] == hoir.__all__
+
+
+def test_the_references_example_runs(table, tmp_path, monkeypatch, capsys):
+    shutil.copytree(table.parent, tmp_path / "hoir-demo/drawn-clips")
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path("example.py")
+    assert capsys.readouterr().out.splitlines()[1] == "drink"
