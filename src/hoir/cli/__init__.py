@@ -1,5 +1,6 @@
 """The command line. It parses and prints; the Python API does the work."""
 
+import io
 import os
 import sys
 import warnings
@@ -11,6 +12,8 @@ from hoir.errors import HoirError, InputWarning, UsageError
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 1 for bad input and 2 for bad usage."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may be in any script
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
         if not sys.warnoptions:
             warnings.simplefilter("ignore")

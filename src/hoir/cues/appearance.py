@@ -1,5 +1,6 @@
 """What the person, their hands and the scene look like, as X-CLIP describes them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from hoir.video import Frame
 Framing = Callable[[Track, list[Frame]], list[Box]]
 
 _LEAST_VIEW_PX = 96  # to enlarge a distant person further would show only blur
+_GRID_STEPS = 12  # about so many across a view
 
 
 def frame_body(track: Track, frames: list[Frame]) -> list[Box]:
@@ -36,6 +38,17 @@ def frame_hands(track: Track, frames: list[Frame]) -> list[Box]:
         0.15 * side,
     )
     return [Box.around(x, y, side, side) for x, y in centres]
+
+
+def _steadied(box: Box, whole: Box) -> Box:
+    """The box inside the frame, with its edges on a coarse grid.
+
+    Half a pixel's shift changes X-CLIP's output a third as much as ten pixels do. On the grid,
+    tracks that differ only by rounding, as at another precision, mostly give the very same view.
+    """
+    box = box.at_least(_LEAST_VIEW_PX).moved_into(whole)
+    step = 2 ** round(math.log2(min(box.width, box.height) / _GRID_STEPS))
+    return Box(*(step * round(edge / step) for edge in box)).within(whole)
 
 
 @dataclass(frozen=True)
@@ -63,9 +76,6 @@ class Appearance:
         whole = bounds(frames[0].picture)
         boxes = [whole] * len(frames)
         if self.framing and window.track:
-            boxes = [
-                box.at_least(_LEAST_VIEW_PX).moved_into(whole)
-                for box in self.framing(window.track, frames)
-            ]
+            boxes = [_steadied(box, whole) for box in self.framing(window.track, frames)]
         pairs = zip(frames, boxes, strict=True)
         return np.stack([crop(frame.picture, box, APPEARANCE_PX) for frame, box in pairs])

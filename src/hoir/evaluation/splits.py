@@ -50,10 +50,12 @@ def make_split(clips: Sequence[Clip | Job], shots: int | None, seed: int) -> Spl
     else:
         rounds = _rounds(_deal(labels, groups, FOLDS, random), groups)
         description = f"{len(rounds)} folds by {unit}"
-    if not any(np.isin(labels[test], labels[train]).any() for train, test in rounds):
+    if not all(len(train) for train, _ in rounds) or not any(
+        np.isin(labels[test], labels[train]).any() for train, test in rounds
+    ):
         what = "fold" if shots is None and None not in folds else unit
         raise InputError(
-            f"cannot evaluate: no class has clips on both sides of a split by {what}. "
+            f"cannot evaluate: a split by {what} leaves no clips of a tested class to train on. "
             f"Each class needs at least two different {what}s"
         )
     return Split(

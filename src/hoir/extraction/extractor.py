@@ -60,6 +60,7 @@ class Extractor:
 
     def __init__(self, parts: Parts, options: Options) -> None:
         self.parts, self.progress = parts, options.progress
+        self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
         self.cache = CueCache(cache_folder() / "cues") if options.cache else None
 
     def plan(self, segments: Sequence[Segment]) -> tuple[list[Job], list[Unreadable]]:
@@ -71,7 +72,8 @@ class Extractor:
         if unfinished := sum(bool(job.missing) for job in jobs):
             networks = self.parts.networks.values()
             for network in networks:
-                network.expect_callers(self._workers(unfinished))
+                # A clip on each core beats all cores on each clip, given enough clips.
+                network.callers = self.workers if unfinished >= self.workers else 1
             for network in self.progress(networks, "Loading networks", len(networks)):
                 network.load()
         return self._map(self._run, jobs, [job.segment for job in jobs], "Reading clips")
@@ -106,9 +108,6 @@ class Extractor:
         people = int(cues.pop(_PEOPLE).values.max())
         return Clip(segment, job.checksum, cues, people)
 
-    def _workers(self, clips: int) -> int:
-        return max(min(self.parts.runtime.threads, clips, _MAX_CLIPS_AT_ONCE), 1)
-
     def _map(
         self,
         work: Callable[[Step], Result],
@@ -124,7 +123,7 @@ class Extractor:
             except OSError as error:
                 return Unreadable(str(segment.source), f"{segment.source}: {error.strerror}")
 
-        pool = ThreadPoolExecutor(self._workers(len(steps)))
+        pool = ThreadPoolExecutor(self.workers)
         try:
             outcomes = list(
                 self.progress(pool.map(attempt, steps, segments), description, len(steps))

@@ -38,7 +38,7 @@ class Architecture:
     build: Callable[[Weights], "torch.nn.Module"]
     shape: tuple[int, ...]  # -1 where any size goes
     example_shape: tuple[int, ...]
-    quantise: bool = False
+    quantise: bool = False  # whether its linear layers may run in 8 bits
 
     def load(self, weights: Weights) -> "torch.nn.Module":
         try:
@@ -68,32 +68,30 @@ class Network:
 
     def __init__(self, architecture: Architecture, weights: Weights, runtime: Runtime) -> None:
         self.architecture, self.weights, self.runtime = architecture, weights, runtime
-        self._callers = 1
-        self._infer: Infer | None = None
-
-    def expect_callers(self, callers: int) -> None:
-        """Share the cores among so many threads: a clip on each core beats all cores on a clip."""
-        if callers != self._callers and self.runtime.device == "cpu":
-            self._callers, self._infer = callers, None
+        self.callers = 1  # how many threads the cores are shared among
+        self._loaded: dict[int, Infer] = {}
 
     def __call__(self, pictures: NDArray[np.uint8]) -> Outputs:
-        return (self._infer or self.load())(pictures)
+        return self.load()(pictures)
 
     def load(self) -> Infer:
+        on_cpu = self.runtime.device == "cpu"
+        callers = self.callers if on_cpu else 1
         with _loading:
-            if self._infer is None and self.runtime.device == "cpu":
-                self._infer = self._compile()
-            elif self._infer is None:
-                from hoir.networks.on_torch import on_torch
+            if callers not in self._loaded:
+                self._loaded[callers] = self._compile(callers) if on_cpu else self._on_gpu()
+        return self._loaded[callers]
 
-                self._infer = on_torch(self.architecture.load(self.weights), self.runtime.device)
-            return self._infer
+    def _on_gpu(self) -> Infer:
+        from hoir.networks.on_torch import on_torch
 
-    def _compile(self) -> Infer:
+        return on_torch(self.architecture.load(self.weights), self.runtime.device)
+
+    def _compile(self, callers: int) -> Infer:
         arithmetic = self.runtime.arithmetic
         settings = {
             **arithmetic.settings,
-            "NUM_STREAMS": self._callers,
+            "NUM_STREAMS": callers,
             "INFERENCE_NUM_THREADS": self.runtime.threads,
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,
@@ -101,7 +99,7 @@ class Network:
         graph = self._graph(arithmetic.integers and self.architecture.quantise)
         compiled = ov.Core().compile_model(graph, "CPU", settings)
         idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        for _ in range(self._callers):
+        for _ in range(callers):
             idle.put(compiled.create_infer_request())
 
         def infer(pictures: NDArray[np.uint8]) -> Outputs:

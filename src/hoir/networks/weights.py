@@ -64,6 +64,6 @@ def _from_hub(name: str, revision: str | None) -> Path:
     except Exception as error:  # the hub's client passes on the errors of whichever library it uses
         raise InputError(
             f"{name}: it is not a folder, and it could not be fetched from the model hub "
-            f"({str(error).strip().splitlines()[0]}). Go online for the first run, or {_HINT}"
+            f"({type(error).__name__}). Go online for the first run, or {_HINT}"
         ) from error
     return Path(str(paths[1]))

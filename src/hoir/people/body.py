@@ -1,5 +1,7 @@
 """Reading a person's silhouette and joints from a crop around them."""
 
+import math
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from hoir.video import Frame
 
 _LEAST_PIECE = 0.2  # of the largest; a smaller piece of silhouette is dropped
 _SURE_JOINT = 0.6
+_SIZES_PER_DOUBLING, _PLACES_PER_SIDE = 6, 16
 
 
 class BodyReader:
@@ -24,7 +27,7 @@ class BodyReader:
         """A pose for each box, in one batch. A pose's own box follows its silhouette."""
         if not boxes:
             return []
-        regions = [box.square(CROP_MARGIN) for box in boxes]
+        regions = [_region(box) for box in boxes]
         crops = np.stack([crop(frame.picture, region, CROP_PX) for region in regions])
         heat, visibility, masks = self.network(crops)
         found = zip(boxes, regions, read_joints(heat, visibility), masks, strict=True)
@@ -34,6 +37,19 @@ class BodyReader:
 def certainty(pose: Pose) -> float:
     """How sure the network is that it sees a person. Three joints will do: a head and shoulders."""
     return float(np.sort(pose.joints[:, 2])[-3:].mean())
+
+
+def _region(box: Box) -> Box:
+    """The square to crop, from a coarse set of sizes and places.
+
+    Each pose picks the next crop. Were the choice free, the least difference in arithmetic would
+    grow into a different track; this way two runs keep meeting on the same crop.
+    """
+    doublings = math.log2(box.square(CROP_MARGIN).side)
+    side = 2 ** (round(doublings * _SIZES_PER_DOUBLING) / _SIZES_PER_DOUBLING)
+    step = side / _PLACES_PER_SIDE
+    x, y = (step * round(place / step) for place in box.centre)
+    return Box.around(x, y, side, side)
 
 
 def _pose(
@@ -55,10 +71,7 @@ def _pose(
 
 
 def _span(profile: NDArray[np.float32]) -> tuple[float, float]:
-    """Where scores rise above zero and fall again, between cells.
-
-    Whole cells would turn the least difference in arithmetic into a different next crop.
-    """
+    """Where scores rise above zero and fall again, to a fraction of a cell."""
     padded = np.concatenate([[-9], profile, [-9]])
     first, last = np.flatnonzero(padded > 0)[[0, -1]]
     before = padded[first] / (padded[first] - padded[first - 1])

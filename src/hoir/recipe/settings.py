@@ -32,13 +32,13 @@ class PeopleSettings(Section):
 
 class AppearanceSettings(Section):
     body_frames: FrameCount = 6
-    hands_frames: FrameCount = 6
-    scene_frames: FrameCount = 3
+    hands_frames: FrameCount = 4
+    scene_frames: FrameCount = 4
 
 
 class ClassifierSettings(Section):
     freedom: float = Field(default=0.5, ge=0, le=3)
-    max_stored: int = Field(default=1500, ge=10, le=5000)
+    max_stored: int = Field(default=1500, ge=10, le=3000)
 
 
 class Recipe(Section):

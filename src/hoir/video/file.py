@@ -22,6 +22,7 @@ from hoir.video.frame import Frame, Picture, fit
 # FFmpeg also opens these: lists of other files or addresses, and text drawn as a terminal.
 _NOT_VIDEO = {"hls", "dash", "concat", "imf", "sdp", "tty"}
 _UNSTATED_RATE_HZ = 25
+_THREADED_PIXELS = 1280 * 720  # below this, decoding is too quick to be worth threads
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class VideoFile:
                     stream.disposition & Disposition.attached_pic
                 ):
                     raise InputError(f"{self.path}: it has no pictures, only sound or data")
+                if stream.width * stream.height > _THREADED_PIXELS:
+                    stream.thread_type = "AUTO"
                 yield container, stream
         except av.FFmpegError as error:
             cause = "it is not a video, or it is damaged or cut off"
