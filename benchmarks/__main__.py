@@ -11,7 +11,7 @@ from pathlib import Path
 
 import joblib
 
-SECTIONS = ("accuracy", "speed", "precision", "body", "commands")
+SECTIONS = ("accuracy", "speed", "body", "commands", "precision")
 
 
 def main() -> None:

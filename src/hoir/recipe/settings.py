@@ -32,7 +32,7 @@ class PeopleSettings(Section):
 
 class AppearanceSettings(Section):
     body_frames: FrameCount = 6
-    hands_frames: FrameCount = 4
+    hands_frames: FrameCount = 6
     scene_frames: FrameCount = 4
 
 
