@@ -106,3 +106,9 @@ def test_two_clips_a_class_can_be_evaluated_but_one_cannot():
         assert len({clips[i].segment.label for i in train}) == 3
     with pytest.raises(InputError, match="at least two different clips"):
         make_split(clips[:3], None, 0)
+
+
+def test_folds_that_share_every_recording_are_refused():
+    clips = [clip("a", "x", fold=1), clip("b", "x", fold=2), clip("a", "y", fold=2)]
+    with pytest.raises(InputError, match="split by fold leaves no clips"):
+        make_split(clips, None, 0)
