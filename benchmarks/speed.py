@@ -35,7 +35,7 @@ def _rates(table: Path, peer: StockXClip) -> list[float]:
         hoir.train(table, file := Path(folder, "model.hoir"))
         together, singly = hoir.load(file, cache=False), hoir.load(file, cache=False)
     examples = {segment.label: segment.source for segment in segments}
-    head = fit_peer([peer.embed(path) for path in examples.values()], list(examples))
+    head = fit_peer(2 * [peer.embed(path) for path in examples.values()], 2 * list(examples))
     contenders: list[Label] = [
         lambda clips: head.predict([peer.embed(clip) for clip in clips]),
         together.predict,
