@@ -58,7 +58,7 @@ def test_tables_as_people_save_them_read_alike(tmp_path, text):
         ("path,label,start,end\na.mp4,x,1,2", "rename the column 'start' to start_s"),
         ("path,label,end_s\na.mp4,x,soon", "line 2: 'soon' is not a time"),
         ("path;label;end_s\na.mp4;x;1,250", "thousands or decimals"),
-        ("path,label,start_s,end_s\na.mp4,x,5,4", "must be later"),
+        ("path,label,start_s,end_s\na.mp4,x,5,4", "line 2: .*end_s after start_s"),
         ("path,label\na.mp4,Drink\nb.mp4,drink", "differ only in case or spacing"),
         ("path,label,subject\na.mp4,x,Ann\nb.mp4,y,ann", "differ only in case or spacing"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),

@@ -77,10 +77,12 @@ def test_the_useful_cue_gets_the_weight():
 
 @pytest.mark.parametrize("signal", [0, 0.6, 1.5])
 def test_confidence_matches_accuracy_on_new_samples(signal):
-    cues, labels = samples(1000, 1, signal)
-    probabilities = FusionClassifier().fit(*samples(150, 0, signal)).predict_proba(cues)
-    accuracy = np.mean(probabilities.argmax(1) == labels)
-    assert probabilities.max(1).mean() == pytest.approx(accuracy, abs=0.1)
+    gaps = []
+    for seed in range(4):
+        cues, labels = samples(600, 10 + seed, signal)
+        probabilities = FusionClassifier().fit(*samples(150, seed, signal)).predict_proba(cues)
+        gaps.append(np.mean(probabilities.max(1) - (probabilities.argmax(1) == labels)))
+    assert abs(np.mean(gaps)) < 0.1
 
 
 def test_one_clip_a_class_is_enough():

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hoir.errors import UsageError
+
+_MAX_TIME_S = 1e9  # no video is this long, and seeking further would overflow
+
 
 @dataclass(frozen=True)
 class Segment:
@@ -17,6 +21,18 @@ class Segment:
     fold: str | None = None
     object: str | None = None
     confidence: float | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "source", Path(self.source))  # callers may pass text
+        if (
+            not 0
+            <= self.start_s
+            < (_MAX_TIME_S if self.end_s is None else self.end_s)
+            <= _MAX_TIME_S
+        ):
+            raise UsageError(
+                f"{self}: times must be seconds into the video, with end_s after start_s"
+            )
 
     @property
     def span(self) -> str:

@@ -37,8 +37,6 @@ def read_table(file: Path) -> list[Segment]:
 
 def _segment(row: dict[str, str], folder: Path) -> Segment:
     start_s, end_s = (_seconds(row[c]) if row.get(c) else None for c in ("start_s", "end_s"))
-    if end_s is not None and end_s <= (start_s or 0):
-        raise ValueError(f"end_s ({row['end_s']}) must be later than start_s")
     source = folder / row["path"]
     if not source.exists():  # a table made on Windows
         source = folder / row["path"].replace("\\", "/")
