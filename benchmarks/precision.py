@@ -24,10 +24,10 @@ def measure(data: Path) -> None:
             ).clips
             for precision in {precision for pair in PAIRS for precision in pair}
         }
-        agreements = []
+        rounds, agreements = split_of(table).rounds, []
         for pair in PAIRS:
             same = []
-            for train, test in split_of(table).rounds:
+            for train, test in rounds:
                 model = fit_classifier([clips[pair[0]][row] for row in train], recipe, seed=0)
                 own, other = (model.predict([clips[p][row].cues for row in test]) for p in pair)
                 same += list(own == other)

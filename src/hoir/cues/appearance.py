@@ -29,11 +29,12 @@ def frame_body(track: Track, frames: list[Frame]) -> list[Box]:
 
 def frame_hands(track: Track, frames: list[Frame]) -> list[Box]:
     """A square on the head, trunk and hands, where objects are used. It moves only if it must."""
-    sides = np.array([pose.upper_body.side for pose in track.poses])
+    boxes = {pose: pose.upper_body for pose in track.poses}
+    sides = np.array([box.side for box in boxes.values()])
     side = max(1.5 * float(sides.mean() + 0.8 * sides.std()), 0.45 * track.size_px)
-    centres = np.array([track.nearest(frame.time_s).upper_body.centre for frame in frames])
+    centres = np.array([boxes[track.nearest(frame.time_s)].centre for frame in frames])
     centres += np.clip(
-        np.mean([pose.upper_body.centre for pose in track.poses], 0) - centres,
+        np.mean([box.centre for box in boxes.values()], 0) - centres,
         -0.15 * side,
         0.15 * side,
     )

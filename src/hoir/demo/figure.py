@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hoir.draw.overlay import Colour
 from hoir.networks.body_layout import JOINTS
 from hoir.video import Picture
 
-Colour = tuple[int, int, int]
 Point = NDArray[np.float64]
 
 _SKINS = ((236, 188, 156), (198, 140, 100), (141, 92, 62), (224, 172, 130))

@@ -20,7 +20,6 @@ DRAWN = "These clips are drawn. They show how hoir works, not how accurate it is
 
 @dataclass(frozen=True)
 class Demo:
-    table: Path
     model: Path
     report: Path
     evaluation: Evaluation
@@ -52,4 +51,4 @@ def run_demo(
     evaluation = cross_validate(table, chosen, how, shots=None, skip_unreadable=False)
     evaluation = replace(evaluation, caveat=DRAWN)
     write_report(evaluation, report, "the demo's drawn clips")
-    return Demo(table, model, report, evaluation)
+    return Demo(model, report, evaluation)

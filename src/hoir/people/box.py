@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from hoir.networks.body_layout import PADDING_RGB
 from hoir.video.frame import Picture, resize
@@ -75,6 +76,12 @@ class Box(NamedTuple):
         y = min(max(self.centre[1], other.top + height / 2), other.bottom - height / 2)
         return Box.around(x, y, width, height)
 
+    def from_grid(self, rows: int, columns: int) -> NDArray[np.float64]:
+        """The affine map from the cells of a grid over this box to the frame's pixels."""
+        across, down = self.width / columns, self.height / rows
+        left, top = self.left + (across - 1) / 2, self.top + (down - 1) / 2
+        return np.array([[across, 0, left], [0, down, top]])
+
     def iou(self, other: "Box") -> float:
         shared = self.within(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0
@@ -95,11 +102,9 @@ def crop(picture: Picture, box: Box, side_px: int) -> Picture:
         rows, columns = picture.shape[0] // shrink, picture.shape[1] // shrink
         picture = resize(picture[: rows * shrink, : columns * shrink], columns, rows)
         box = box.scaled(1 / shrink)
-    across, down = box.width / side_px, box.height / side_px
-    to_source = [[across, 0, box.left + (across - 1) / 2], [0, down, box.top + (down - 1) / 2]]
     cropped = cv2.warpAffine(
         picture,
-        np.array(to_source),
+        box.from_grid(side_px, side_px),
         (side_px, side_px),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderValue=PADDING_RGB,

@@ -52,11 +52,7 @@ class Silhouette:
 
     def mask(self, width: int, height: int, scale: float = 1.0) -> NDArray[np.bool_]:
         """The person's pixels in a picture of this size, `scale` times that of the frame."""
-        region = self.region.scaled(scale)
-        rows, columns = self.scores.shape
-        across, down = region.width / columns, region.height / rows
-        left, top = region.left + (across - 1) / 2, region.top + (down - 1) / 2
-        to_frame = np.array([[across, 0, left], [0, down, top]])
+        to_frame = self.region.scaled(scale).from_grid(*self.scores.shape)
         return np.asarray(
             cv2.warpAffine(self.scores, to_frame, (width, height), borderValue=(-9,)) > 0
         )
