@@ -28,7 +28,7 @@ def measure(data: Path) -> None:
         for pair in PAIRS:
             same = []
             for train, test in rounds:
-                model = fit_classifier([clips[pair[0]][row] for row in train], recipe, seed=0)
+                model = fit_classifier([clips[pair[0]][row] for row in train], recipe, Options())
                 own, other = (model.predict([clips[p][row].cues for row in test]) for p in pair)
                 same += list(own == other)
             agreements.append(f"{np.mean(same):.1%}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from layouts import write_msr_clip
 
 import hoir
 from hoir.cli import main
@@ -83,3 +84,13 @@ def cli(capfd):
         return Outcome(stop.value.code, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def msr(tmp_path_factory):
+    """Drawn clips as MSR Daily Activity 3D lays them out, in two parts: 3 actions by 2 subjects."""
+    root = tmp_path_factory.mktemp("msr")
+    for number, action, part in ((1, "drink", 1), (3, "read", 1), (10, "swing_bat", 2)):
+        for subject in (1, 2):
+            write_msr_clip(root / f"pack{part}", f"a{number:02}_s{subject:02}_e01", action, subject)
+    return root

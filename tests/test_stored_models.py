@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from hoir.cues.sequence import Timed
-from hoir.recipe.parts import make_classifier
+from hoir.options import Options
+from hoir.recipe.learners import make_pipeline
 from hoir.recognizer.model_file import read_model
 
 
@@ -15,7 +16,7 @@ def test_format_1():
     header, arrays = read_model(Path(__file__).with_name("stored") / "format-1.hoir")
     assert (header.classes, header.recipe.cues) == (["drink", "phone", "read"], ("points",))
     assert header.stage_versions == {"people": 1, "points": 1}
-    classifier = make_classifier(header.recipe, 0).restore(arrays, header.classes, ["points"])
+    classifier = make_pipeline(header.recipe, Options()).restore(arrays, header.classes)
     values = arrays["points/level/mean"] + np.sin(np.arange(5 * 294)).reshape(5, 294) / 10
     (scores,) = classifier.predict_proba([{"points": Timed(np.arange(5.0), np.float32(values))}])
     assert scores == pytest.approx([0.410273, 0.170701, 0.419026], abs=1e-4)

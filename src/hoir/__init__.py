@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING
 from hoir.errors import HoirError, InputError, InputWarning, UsageError
 
 if TYPE_CHECKING:
-    from hoir.api import evaluate, inspect
+    from hoir.api import evaluate, experiment, inspect
     from hoir.datasets import Segment, read_data
     from hoir.evaluation import Evaluation
+    from hoir.experiments import Experiments
     from hoir.inspection import Inspection
     from hoir.recipe import Recipe
     from hoir.recognizer import Prediction, Recognizer, load, train
 
 __all__ = [
     "Evaluation",
+    "Experiments",
     "HoirError",
     "InputError",
     "InputWarning",
@@ -28,6 +30,7 @@ __all__ = [
     "Segment",
     "UsageError",
     "evaluate",
+    "experiment",
     "inspect",
     "load",
     "read_data",
@@ -35,9 +38,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api": ("evaluate", "inspect"),
+    "api": ("evaluate", "experiment", "inspect"),
     "datasets": ("Segment", "read_data"),
     "evaluation": ("Evaluation",),
+    "experiments": ("Experiments",),
     "inspection": ("Inspection",),
     "recipe": ("Recipe",),
     "recognizer": ("Prediction", "Recognizer", "load", "train"),

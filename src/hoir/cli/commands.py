@@ -19,12 +19,21 @@ Data = Annotated[
     Path,
     Argument(
         metavar="DATA",
-        help="A folder for each class, or a table with path and label.",
+        help="A folder for each class, a table with path and label, or a known data set.",
         readable=False,
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
 Skip = Annotated[bool, Option("--skip-unreadable", help="Leave out unreadable clips, and go on.")]
+Classes = Annotated[
+    str | None,
+    Option(metavar="A,B|graph|markov", help="Keep only these classes, or those of a paper."),
+]
+Shots = Annotated[int | None, Option(metavar="K", help="Train on only K clips a class.")]
+EachSubject = Annotated[
+    bool, Option("--leave-one-subject-out", help="Split so, whatever the folds and subjects.")
+]
+Report = Annotated[Path | None, Option(metavar="DIR", help="Write report.html here.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -65,10 +74,12 @@ def train(
     shared: Shared,
     data: Data,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
+    classes: Classes = None,
     skip_unreadable: Skip = False,
 ) -> None:
     """Fit a model on labelled clips and save it as one file."""
-    printing.trained(hoir.train(data, output, skip_unreadable=skip_unreadable, **shared), output)
+    model = hoir.train(data, output, classes=classes, skip_unreadable=skip_unreadable, **shared)
+    printing.trained(model, output)
 
 
 @app.command()
@@ -76,19 +87,63 @@ def train(
 def evaluate(
     shared: Shared,
     data: Data,
-    shots: Annotated[int | None, Option(metavar="K", help="Train on only K clips a class.")] = None,
-    report: Annotated[Path | None, Option(metavar="DIR", help="Write report.html here.")] = None,
+    classes: Classes = None,
+    shots: Shots = None,
+    leave_one_subject_out: EachSubject = False,
+    report: Report = None,
     skip_unreadable: Skip = False,
     as_json: Json = False,
 ) -> None:
     """Cross-validate on people that the model has not seen."""
     result = hoir.evaluate(
-        data, shots=shots, report=report, skip_unreadable=skip_unreadable, **shared
+        data,
+        classes=classes,
+        shots=shots,
+        leave_one_subject_out=leave_one_subject_out,
+        report=report,
+        skip_unreadable=skip_unreadable,
+        **shared,
     )
     if as_json:
         print(json.dumps(result.to_json(), indent=2))
     else:
         printing.evaluation(result, report)
+
+
+@app.command()
+@with_shared_options
+def experiment(
+    shared: Shared,
+    data: Data,
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[NAME]...",
+            help="accuracy, classifiers, ablation, parts, timing or embedding; all if none.",
+        ),
+    ] = None,
+    classes: Classes = None,
+    shots: Shots = None,
+    leave_one_subject_out: EachSubject = False,
+    report: Report = None,
+    skip_unreadable: Skip = False,
+    as_json: Json = False,
+) -> None:
+    """Repeat the papers' experiments, with any recipe and data."""
+    result = hoir.experiment(
+        data,
+        names,
+        classes=classes,
+        shots=shots,
+        leave_one_subject_out=leave_one_subject_out,
+        report=report,
+        skip_unreadable=skip_unreadable,
+        **shared,
+    )
+    if as_json:
+        print(json.dumps(result.to_json(), indent=2))
+    else:
+        printing.experiments(result, report)
 
 
 @app.command()

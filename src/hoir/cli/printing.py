@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hoir import Evaluation, Inspection, Prediction, Recognizer
+    from hoir import Evaluation, Experiments, Inspection, Prediction, Recognizer
     from hoir.demo.run import Demo
 
 _MAX_SUBJECTS = 20
 
 
-def _table(header: list[str], rows: Iterable[list[object]]) -> None:
+def _table(header: list[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns at their full width, whatever the terminal's, with users' text taken as it is."""
     from rich.cells import cell_len
 
@@ -37,8 +37,6 @@ def trained(model: Recognizer, path: Path) -> None:
 
 
 def evaluation(result: Evaluation, report: Path | None) -> None:
-    from hoir.api import report_file
-
     low, high = result.interval
     print(f"Accuracy {result.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})")
     skipped = f", {result.skipped} skipped" if result.skipped else ""
@@ -68,8 +66,32 @@ def evaluation(result: Evaluation, report: Path | None) -> None:
     elif result.per_subject:
         _table(["Subject", "Accuracy"], ([n, f"{a:.1%}"] for n, a in result.per_subject.items()))
     print(f"\nWeight of each cue: {_shares(result.cue_weights)}.")
-    if report:
-        print(f"Report: {report_file(report)}")
+    _report(report)
+
+
+def experiments(result: Experiments, report: Path | None) -> None:
+    from hoir.experiments.tables import tables
+
+    if result.accuracy:
+        evaluation(result.accuracy, None)
+    for table in tables(result):
+        print(f"\n{table.title}. {table.note}")
+        _table(table.header, table.rows)
+    if result.embedding:
+        print(
+            f"\nIn the embedding, {result.embedding.neighbour_accuracy:.1%} of unseen frames lie "
+            "nearest to a frame of their own class. The report plots it."
+        )
+    for name, cause in result.not_run.items():
+        print(f"\nThe experiment {name} was not run, as {cause}.")
+    _report(report)
+
+
+def _report(folder: Path | None) -> None:
+    from hoir.api import report_file
+
+    if folder:
+        print(f"Report: {report_file(folder)}")
 
 
 def predictions(results: list[Prediction]) -> None:

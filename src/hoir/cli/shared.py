@@ -16,11 +16,21 @@ _RECIPE, _RUN = "Recipe", "How to run"
 
 def _keywords(
     recipe: Annotated[
-        str, Option(metavar="NAME|FILE.toml", help="The recipe.", rich_help_panel=_RECIPE)
+        str,
+        Option(
+            metavar="NAME|FILE.toml",
+            help="default, graph, markov or a file.",
+            rich_help_panel=_RECIPE,
+        ),
     ] = "default",
     settings: Annotated[
         list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change one setting.", rich_help_panel=_RECIPE),
+        Option(
+            "--set",
+            metavar="KEY=VALUE",
+            help="Change one setting or stage.",
+            rich_help_panel=_RECIPE,
+        ),
     ] = None,
     workers: Annotated[
         int | None, Option(help="Cores to use.", show_default="all", rich_help_panel=_RUN)

@@ -39,7 +39,7 @@ class Points:
 
     def __call__(self, window: Window) -> Timed:
         if window.track is None:
-            return Timed(np.empty(0), np.empty((0, _WIDTH), np.float32))
+            return Timed.empty(_WIDTH)
         size_px = window.track.size_px
         joints = window.track.joints / np.array([size_px, size_px, 1])
         direct, mirrored = _describe(joints), _describe(joints[:, MIRRORED_JOINTS] * [-1, 1, 1])

@@ -1,25 +1,41 @@
 """What a cue is computed from, and what it gives."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.people.track import Track
+from hoir.people.track import Pose, Track
 from hoir.video import Frame
+from hoir.video.frame import nearest_steps
+
+Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
 @dataclass(frozen=True, eq=False)
 class Window:
     """A few seconds of one person. A trimmed clip is one window."""
 
-    frames: list[Frame]
+    frames: list[Frame]  # none for joints without video
     track: Track | None  # None when nobody is in view
+    each: Each = map  # on several cores, if the window has them to itself
+
+    @property
+    def times_s(self) -> NDArray[np.float64]:
+        if self.track and not self.frames:
+            return self.track.times_s
+        return np.array([frame.time_s for frame in self.frames])
 
     def spread(self, count: int) -> list[Frame]:
         """Evenly spaced frames, one from the middle of each equal part. Few frames repeat."""
         return [self.frames[int((i + 0.5) * len(self.frames) / count)] for i in range(count)]
+
+    def shown(self) -> list[tuple[Frame, Pose]]:
+        """The frames that show the person, each with their pose."""
+        poses = {pose.time_s: pose for pose in self.track.poses} if self.track else {}
+        return [(frame, poses[frame.time_s]) for frame in self.frames if frame.time_s in poses]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +43,20 @@ class Timed:
     """A sequence of vectors. It is empty when there was nothing to describe."""
 
     times_s: NDArray[np.float64]  # (steps,)
-    values: NDArray[np.float32]  # (steps, width); NaN where a value is missing
+    values: NDArray[Any]  # (steps, width), in as few bits as will do; NaN where a value is missing
+
+    @classmethod
+    def empty(cls, width: int) -> "Timed":
+        return cls(np.empty(0), np.empty((0, width), np.float32))
 
     def __len__(self) -> int:
         return len(self.times_s)
+
+    def at(self, times_s: NDArray[np.float64]) -> "Timed":
+        """The steps nearest to these times. An empty sequence stays empty."""
+        if not len(self) or np.array_equal(times_s, self.times_s):
+            return self
+        return Timed(times_s, self.values[nearest_steps(self.times_s, times_s)])
 
 
 Cues = dict[str, Timed]

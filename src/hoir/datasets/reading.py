@@ -5,8 +5,13 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
+from hoir.datasets.d3d import read_d3d
 from hoir.datasets.folders import read_class_folders
+from hoir.datasets.joints import is_archive
+from hoir.datasets.msr import read_msr, read_msr_archive
+from hoir.datasets.olympic import with_video_groups
 from hoir.datasets.segment import Segment
+from hoir.datasets.subsets import Classes, keep_classes
 from hoir.datasets.table import read_table
 from hoir.errors import InputError
 from hoir.files import PathLike
@@ -14,19 +19,24 @@ from hoir.files import PathLike
 Data = PathLike | Iterable[Segment]
 
 
-def read_data(data: Data) -> list[Segment]:
-    """The segments of a folder for each class, of a table, or of a list of segments."""
+def read_data(data: Data, classes: Classes | None = None) -> list[Segment]:
+    """The segments of a folder for each class, a table, a known data set or a list of segments.
+
+    `classes` keeps only the labels that it lists, or those of the paper `graph` or `markov`.
+    """
     if not isinstance(data, str | os.PathLike):
         segments = list(data)
     elif (path := Path(data)).is_dir():
-        segments = read_class_folders(path)
+        segments = read_msr(path) or read_d3d(path) or with_video_groups(read_class_folders(path))
+    elif is_archive(path):
+        segments = read_msr_archive(path)
     elif path.is_file():
         segments = read_table(path)
     else:
         raise InputError(f"{path}: there is no such file or folder")
     for column in ("label", "subject", "fold"):
         _check_spelling(segments, column, name_of(data))
-    return segments
+    return segments if classes is None else keep_classes(segments, classes)
 
 
 def name_of(data: Data) -> str:

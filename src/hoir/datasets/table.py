@@ -5,7 +5,7 @@ import difflib
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hoir.datasets.segment import Segment
@@ -19,7 +19,7 @@ _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)(e[-+]?\d+)?
 
 def read_table(file: Path) -> list[Segment]:
     """Read a CSV or TSV file with the columns path and label, and any others of COLUMNS."""
-    rows = dict(_rows(file))
+    rows = dict(table_rows(file, COLUMNS[:2], COLUMNS[2:]))
     if not rows:
         raise InputError(f"{file}: it has no rows below its header")
     filled = {column for row in rows.values() for column, value in row.items() if value}
@@ -64,15 +64,19 @@ def _seconds(text: str) -> float:
     )
 
 
-def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row that is not blank, with its line number."""
+def table_rows(
+    file: Path, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not blank, by column name, with its line number."""
+    columns = [*required, *optional]
     if file.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{file}: a table may have {MAX_TABLE_BYTES // 2**20} MB at most")
     try:
         lines = io.StringIO(file.read_text("utf-8-sig")).readlines()
     except UnicodeDecodeError as error:
         raise InputError(f"{file}: it is not a table in UTF-8; save it as 'CSV UTF-8'") from error
-    above, delimiter, header = _header(file, lines)
+    above, delimiter, header = _header(file, lines, required)
+    _check_names(file, header, columns)
     reader = csv.reader(lines[above:], delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
@@ -82,7 +86,7 @@ def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 raise csv.Error(
                     f"it has more cells than the header; quote any that hold {delimiter!r}"
                 )
-            if any("\n" in row.get(column, "") for column in COLUMNS):
+            if any("\n" in row.get(column, "") for column in columns):
                 raise csv.Error("a cell runs over several lines; a quotation mark may be left open")
             if any(cells) and [_column(cell) for cell in cells] != header:
                 yield line, row
@@ -90,7 +94,7 @@ def _rows(file: Path) -> Iterator[tuple[int, dict[str, str]]]:
         raise InputError(f"{file}, line {above + reader.line_num}: {error}") from error
 
 
-def _header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def _header(file: Path, lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
     """The header's line number, the delimiter that splits it, and the column names."""
     for number, line in enumerate(lines[:_HEADER_LINES], 1):
         for delimiter in ",;\t|":
@@ -98,22 +102,22 @@ def _header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
                 csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), []
             )
             header = [_column(cell) for cell in cells]
-            if {"path", "label"} <= set(header):
-                _check_names(file, header)
+            if set(required) <= set(header):
                 return number, delimiter, header
-    raise InputError(f"{file}: it has no header with the columns path and label")
+    names = f"{', '.join(required[:-1])} and {required[-1]}"
+    raise InputError(f"{file}: it has no header with the columns {names}")
 
 
 def _column(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
-def _check_names(file: Path, header: list[str]) -> None:
+def _check_names(file: Path, header: list[str], columns: list[str]) -> None:
     """Other columns are ignored, but to ignore a misspelt one would change the result."""
-    for column in COLUMNS:
+    for column in columns:
         if header.count(column) > 1:
             raise InputError(f"{file}: it has two columns named {column}")
-        others = [name for name in header if name not in (*COLUMNS, "object", "folder")]
+        others = [name for name in header if name not in (*columns, "object", "folder")]
         if column not in header and (near := difflib.get_close_matches(column, others, 1, 0.72)):
             raise InputError(
                 f"{file}: rename the column {near[0]!r} to {column} if it is that, "

@@ -7,7 +7,8 @@ from typing import Unpack
 
 from hoir.api import report_file
 from hoir.demo.scenes import ACTIONS, RATE_HZ, draw_scene
-from hoir.evaluation import Evaluation, cross_validate
+from hoir.evaluation import CrossValidation, Evaluation
+from hoir.experiments import Experiments
 from hoir.files import check_writable, write_atomically
 from hoir.options import OptionKeywords, Options
 from hoir.recipe import RecipeLike, Settings, make_recipe
@@ -48,7 +49,6 @@ def run_demo(
     check_writable(report)
     table = draw_clips(out / "drawn-clips", seed=how.seed)
     train(table, model, recipe=chosen, **options)
-    evaluation = cross_validate(table, chosen, how, shots=None, skip_unreadable=False)
-    evaluation = replace(evaluation, caveat=DRAWN)
-    write_report(evaluation, report, "the demo's drawn clips")
+    evaluation = replace(CrossValidation(table, chosen, how).run(), caveat=DRAWN)
+    write_report(Experiments(chosen, evaluation), report, "the demo's drawn clips")
     return Demo(model, report, evaluation)

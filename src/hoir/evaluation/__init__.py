@@ -1,6 +1,6 @@
 """Folds and metrics."""
 
-from hoir.evaluation.cross_validation import cross_validate
+from hoir.evaluation.cross_validation import CrossValidation
 from hoir.evaluation.result import Evaluation
 
-__all__ = ["Evaluation", "cross_validate"]
+__all__ = ["CrossValidation", "Evaluation"]

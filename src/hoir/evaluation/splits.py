@@ -27,13 +27,22 @@ class Split:
     groups: Rows  # clips of one group are not independent tests
 
 
-def make_split(clips: Sequence[Clip | Job], shots: int | None, seed: int) -> Split:
-    """By the fold column, else by subject, else by clip; or `shots` clips a class."""
+def make_split(
+    clips: Sequence[Clip | Job], shots: int | None, seed: int, each_subject: bool = False
+) -> Split:
+    """By the fold column, else by subject, else by clip; or `shots` clips a class.
+
+    `each_subject` leaves out one subject at a time, however many there are and whatever the folds.
+    """
     random = np.random.default_rng(seed)
     labels = np.unique([clip.segment.label for clip in clips], return_inverse=True)[1]
     groups, unit, caveat = _units(clips)
     count = groups.max() + 1
     folds = [clip.segment.fold for clip in clips]
+    if each_subject:
+        if unit != "subject":
+            raise InputError("cannot leave one subject out: the clips need two subjects or more")
+        folds = [None]
     if shots is not None:
         rounds = [_draw(labels, groups, shots, random, unit == "clip") for _ in range(DRAWS)]
         clips_a_class = f"{shots} clip{'s' * (shots > 1)} a class"
@@ -45,7 +54,7 @@ def make_split(clips: Sequence[Clip | Job], shots: int | None, seed: int) -> Spl
             caveat = "No subjects are given, so the figure flatters if the folds share people."
         elif any(np.isin(groups[train], groups[test]).any() for train, test in rounds):
             caveat = "Some subjects are in several folds, so the figure flatters."
-    elif unit == "subject" and count <= MAX_LEFT_OUT_SINGLY:
+    elif unit == "subject" and (each_subject or count <= MAX_LEFT_OUT_SINGLY):
         rounds, description = _rounds(groups, groups), f"leave one subject out, {count} subjects"
     else:
         rounds = _rounds(_deal(labels, groups, FOLDS, random), groups)

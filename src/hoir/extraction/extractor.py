@@ -1,25 +1,31 @@
 """Computing the cues of many clips, several at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TypeVar
 
+import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from hoir.cues.sequence import Cues, Timed
+from hoir.cues.sequence import Cues, Each, Timed, Window
 from hoir.datasets import Segment
 from hoir.errors import InputError
 from hoir.extraction.cache import CueCache
+from hoir.extraction.source import Source
 from hoir.files import cache_folder, digest
 from hoir.options import Options
 from hoir.recipe.parts import Parts
-from hoir.video import open_video, sample_frames
+from hoir.recipe.settings import SCENE_CUES
+from hoir.stopwatch import stage
 
-_PEOPLE = "people"  # cached beside the cues: how many people each sampled frame shows
+_PEOPLE = "people"  # cached beside the cues: the most people that a sampled frame shows
 _MAX_CLIPS_AT_ONCE = 8  # each costs memory; further cores share these clips' networks
 
-Step = TypeVar("Step")
+Step = TypeVar("Step", Segment, "Job")
 Result = TypeVar("Result")
 
 
@@ -62,60 +68,69 @@ class Extractor:
         self.parts, self.progress = parts, options.progress
         self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
         self.cache = CueCache(cache_folder() / "cues") if options.cache else None
+        self._identities = {_PEOPLE: parts.identity(None)} | {
+            n: parts.identity(n) for n in parts.cues
+        }
 
     def plan(self, segments: Sequence[Segment]) -> tuple[list[Job], list[Unreadable]]:
         """Check quickly that each segment can be read, and look it up in the cache."""
-        return self._map(self._plan, segments, segments, "Checking clips")
+        return self.each(self._plan, segments, "Checking clips")
 
     def run(self, jobs: Sequence[Job]) -> tuple[list[Clip], list[Unreadable]]:
         """Do the video work. Each clip is cached as it ends, so an interrupted run resumes."""
-        if unfinished := sum(bool(job.missing) for job in jobs):
+        unfinished = sum(bool(job.missing) for job in jobs)
+        # A clip on each core beats all cores on each clip, given enough clips.
+        is_crowded = unfinished >= self.workers
+        if unfinished:
             networks = self.parts.networks.values()
             for network in networks:
-                # A clip on each core beats all cores on each clip, given enough clips.
-                network.callers = self.workers if unfinished >= self.workers else 1
+                network.callers = self.workers if is_crowded else 1
             for network in self.progress(networks, "Loading networks", len(networks)):
                 network.load()
-        return self._map(self._run, jobs, [job.segment for job in jobs], "Reading clips")
+        with ThreadPoolExecutor(self.workers) as spare, one_thread_each():
+            run = partial(self.extract, each=map if is_crowded else spare.map)
+            return self.each(run, jobs, "Reading clips")
 
-    def _plan(self, segment: Segment) -> Job:
-        video = open_video(segment.source, self.parts.recipe.video.max_side_px)
-        checksum = video.checksum()
-        span = float(segment.start_s), segment.end_s and float(segment.end_s)
-        window = checksum, span, self.parts.people_identity, self.parts.runtime.arithmetic
-        identities = {_PEOPLE: None, **{n: cue.identity for n, cue in self.parts.cues.items()}}
-        keys = {name: digest(window, name, identity) for name, identity in identities.items()}
-        cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
-        job = Job(segment, checksum, keys, {n: cue for n, cue in cached.items() if cue is not None})
-        if job.missing:  # a video that starts can be read on, but any one image may be broken
-            count = self.parts.recipe.video.frames if segment.source.is_dir() else 1
-            sample_frames(video, count, segment.start_s, segment.end_s)
-        return job
-
-    def _run(self, job: Job) -> Clip:
-        cues, segment, settings = dict(job.done), job.segment, self.parts.recipe.video
+    def extract(self, job: Job, each: Each = map) -> Clip:
+        """Compute and cache what one job lacks."""
+        cues, parts = dict(job.done), self.parts
         if job.missing:
-            video = open_video(segment.source, settings.max_side_px)
-            frames = sample_frames(video, settings.frames, segment.start_s, segment.end_s)
-            window, tracks = self.parts.window(frames)
-            times_s = np.array([frame.time_s for frame in frames])
-            counts = [[sum(time_s in track.times_s for track in tracks)] for time_s in times_s]
-            cues[_PEOPLE] = Timed(times_s, np.array(counts, np.float32))
-            cues |= {n: cue(window) for n, cue in self.parts.cues.items() if n in job.missing}
+            source = Source(job.segment, parts.recipe)
+            frames = source.frames()
+            if SCENE_CUES.issuperset(job.missing):
+                window = Window(parts.cleaned(frames), None, each)
+            else:
+                window, tracks = parts.window(frames, source.recorded(frames), each)
+                counts = sum((np.isin(window.times_s, track.times_s) for track in tracks), 0)
+                cues[_PEOPLE] = Timed(np.zeros(1), np.full((1, 1), np.max(counts)))
+            for name in (name for name in parts.cues if name in job.missing):
+                with stage(name):
+                    cues[name] = parts.cues[name](window)
             if self.cache:
                 for name in job.missing:
                     self.cache.put(job.keys[name], cues[name])
         people = int(cues.pop(_PEOPLE).values.max())
-        return Clip(segment, job.checksum, cues, people)
+        return Clip(job.segment, job.checksum, cues, people)
 
-    def _map(
-        self,
-        work: Callable[[Step], Result],
-        steps: Sequence[Step],
-        segments: Sequence[Segment],
-        description: str,
+    def _plan(self, segment: Segment) -> Job:
+        source = Source(segment, self.parts.recipe)
+        checksum = source.checksum()
+        span = float(segment.start_s), segment.end_s and float(segment.end_s)
+        clip = checksum, source.side_checksums(), span
+        keys = {name: digest(clip, name, identity) for name, identity in self._identities.items()}
+        cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
+        job = Job(segment, checksum, keys, {n: cue for n, cue in cached.items() if cue is not None})
+        if job.missing:
+            source.check()
+        return job
+
+    def each(
+        self, work: Callable[[Step], Result], steps: Sequence[Step], description: str
     ) -> tuple[list[Result], list[Unreadable]]:
-        def attempt(step: Step, segment: Segment) -> Result | Unreadable:
+        """Share some work on segments or jobs among the workers."""
+
+        def attempt(step: Step) -> Result | Unreadable:
+            segment = step.segment if isinstance(step, Job) else step
             try:
                 return work(step)
             except InputError as error:
@@ -125,10 +140,23 @@ class Extractor:
 
         pool = ThreadPoolExecutor(self.workers)
         try:
-            outcomes = list(
-                self.progress(pool.map(attempt, steps, segments), description, len(steps))
-            )
+            outcomes = list(self.progress(pool.map(attempt, steps), description, len(steps)))
         finally:
             pool.shutdown(cancel_futures=True)
         unreadable = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """Keep OpenCV and BLAS from starting threads of their own, which would fight the workers."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            yield
+    finally:
+        cv2.setNumThreads(threads)
+
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from hoir.datasets import Data, Segment, read_data
 from hoir.datasets.reading import name_of
+from hoir.datasets.subsets import Classes
 from hoir.errors import InputError, InputWarning
 from hoir.extraction.extractor import Clip, Extractor, Job, Unreadable
+from hoir.extraction.source import suited
 from hoir.options import Options
 from hoir.recipe import Recipe
 from hoir.recipe.parts import Parts, fetch_weights
@@ -21,18 +23,25 @@ class LabelledClips:
     skipped: list[Unreadable]
     extractor: Extractor
 
+    @property
+    def recipe(self) -> Recipe:
+        """As the clips allowed it."""
+        return self.extractor.parts.recipe
+
 
 def extract_labelled(
     data: Data,
     recipe: Recipe,
     options: Options,
     *,
+    classes: Classes | None = None,
     skip_unreadable: bool,
     check: Callable[[Sequence[Job]], object] = lambda _: None,
 ) -> LabelledClips:
     """Every fault that can be found early, `check`'s included, is raised before the long work."""
-    segments = read_data(data)
+    segments = read_data(data, classes)
     _check_classes(segments, name_of(data))
+    recipe = suited(recipe, segments)
     extractor = Extractor(Parts(recipe, fetch_weights(recipe), options), options)
     jobs, skipped = extractor.plan(segments)
     refuse_or_warn(skipped, skip_unreadable)

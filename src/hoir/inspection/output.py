@@ -9,12 +9,14 @@ from typing import TextIO
 import numpy as np
 
 from hoir.cues.appearance import Appearance
-from hoir.cues.sequence import Cue, Window
+from hoir.cues.sequence import Window
 from hoir.draw.overlay import draw_people
 from hoir.draw.sheet import contact_sheet, encode
 from hoir.errors import InputError
 from hoir.files import check_writable
 from hoir.people.track import POINTS, Pose
+from hoir.recipe.parts import Parts
+from hoir.recipe.settings import APPEARANCE_CUES
 from hoir.video import Frame, Picture
 
 _TABLE = "people.csv"
@@ -22,7 +24,8 @@ _COLUMNS = [
     *("frame", "time_s", "person", "left", "top", "right", "bottom", "object"),
     *(f"{point}_{value}" for point in POINTS for value in ("x", "y", "confidence")),
 ]
-_OWN_FILES = ("masks/[0-9]*.png", "people.jpg", "cue-*.jpg", _TABLE)
+_MAX_SHOWN = 16
+_OWN_FILES = ("masks/[0-9]*.png", "people.jpg", "cue-*.jpg", "stage-*.jpg", _TABLE)
 
 
 class InspectionFolder:
@@ -31,7 +34,7 @@ class InspectionFolder:
     def __init__(self, folder: Path, window: Window, table: TextIO) -> None:
         self.folder, self.window, self.table = folder, window, csv.writer(table)
         self.table.writerow(_COLUMNS)
-        self.shown_times_s = {frame.time_s for frame in window.frames}
+        self.shown_times_s = {f.time_s for f in window.spread(min(len(window.frames), _MAX_SHOWN))}
         self.overlays: list[Picture] = []
 
     @classmethod
@@ -65,11 +68,27 @@ class InspectionFolder:
         if frame.time_s in self.shown_times_s:
             self.overlays.append(draw_people(frame, people))
 
-    def add_cues(self, cues: Mapping[str, Cue]) -> None:
-        """The sampled frames with their people, and the views that each appearance cue takes."""
+    def add_pictures(self, parts: Parts, frames: list[Frame]) -> None:
+        """Some frames with their people, and what each stage and cue makes of the sampled ones."""
         sheets = {"people": self.overlays}
-        for name, cue in cues.items():
+        for name, cue in parts.cues.items():
             if isinstance(cue, Appearance):
                 sheets[f"cue-{name}"] = list(cue.views(self.window))
         for name, pictures in sheets.items():
             (self.folder / f"{name}.jpg").write_bytes(encode(contact_sheet(pictures, 4), ".jpg"))
+        has_own_stages = parts.stage_versions.keys() - {"people", "points", *APPEARANCE_CUES}
+        if has_own_stages:
+            self._add_figures(parts, frames)
+
+    def _add_figures(self, parts: Parts, frames: list[Frame]) -> None:
+        # Matplotlib and Numba are slow to import.
+        from hoir.inspection.cue_figures import cue_figures
+        from hoir.inspection.figures import jpeg
+        from hoir.inspection.stage_figures import stage_figures
+
+        for kind, figures in (
+            ("stage", stage_figures(parts, frames, self.window)),
+            ("cue", cue_figures(parts.cues, self.window)),
+        ):
+            for name, figure in figures:
+                (self.folder / f"{kind}-{name}.jpg").write_bytes(jpeg(figure))

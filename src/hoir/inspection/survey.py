@@ -5,12 +5,17 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hoir.datasets import Segment
+from hoir.datasets.joints import is_joints_only, read_joints
+from hoir.errors import InputError
+from hoir.extraction.source import Source, suited
 from hoir.inspection.output import InspectionFolder
 from hoir.options import Options
 from hoir.people.track import Pose, Track
+from hoir.people.tracker import PeopleFinder
 from hoir.recipe import Recipe
 from hoir.recipe.parts import Parts, fetch_weights
-from hoir.video import open_video, sample_frames
+from hoir.video import open_video
 
 # A clip's label needs only its foremost people and no object; an inspection shows more.
 _MAX_PEOPLE = 10
@@ -43,26 +48,34 @@ class Inspection:
 
 
 def inspect_video(path: Path, out: Path | None, recipe: Recipe, options: Options) -> Inspection:
-    sampled = sample_frames(open_video(path, recipe.video.max_side_px), recipe.video.frames)
+    if is_joints_only(path):
+        raise InputError(f"{path}: it holds joints without video, so there is nothing to show")
+    source = Source(Segment(path), recipe := suited(recipe, [Segment(path)]))
+    sampled = source.frames()
     parts = Parts(recipe, fetch_weights(recipe), options)
-    window, _ = parts.window(sampled)
-    finder = replace(
-        parts.people,
-        key_interval_s=min(recipe.people.key_interval_s, _KEY_INTERVAL_S),
-        max_people=max(recipe.people.max_people, _MAX_PEOPLE),
-        least_size=_LEAST_SIZE,
-        close_up=True,
-    )
+    window, _ = parts.window(sampled, source.recorded(sampled))
+    if isinstance(parts.people, PeopleFinder):
+        parts.people = replace(
+            parts.people,
+            key_interval_s=min(recipe.people.key_interval_s, _KEY_INTERVAL_S),
+            max_people=max(recipe.people.max_people, _MAX_PEOPLE),
+            least_size=_LEAST_SIZE,
+            close_up=True,
+        )
+    joints = read_joints(path) if recipe.people.points == "recorded" else None
     tally = _Tally(window.track)
     with ExitStack() as stack:
         folder = stack.enter_context(InspectionFolder.open(out, window)) if out else None
-        steps = options.progress(finder.stream(open_video(path).frames()), "Following people", None)
+        steps = options.progress(parts.stream(open_video(path).frames()), "Following people", None)
         for frame, people in steps:
+            if joints:
+                pose = joints.pose_at(frame)
+                people = {1: pose.outlined_as(next(iter(people.values()), None))} if pose else {}
             if folder:
                 folder.add(tally.frames, frame, people)
             tally.add(frame.time_s, people, sampled[0].width / frame.width)
         if folder:
-            folder.add_cues(parts.cues)
+            folder.add_pictures(parts, sampled)
     return tally.inspection(frame.width, frame.height)
 
 

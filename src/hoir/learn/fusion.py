@@ -89,15 +89,10 @@ class FusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             arrays |= {f"{cue}/{pooling}/{name}": array for name, array in vars(kernel).items()}
         return arrays
 
-    def restore(
-        self, arrays: Mapping[str, NDArray[Any]], classes: ArrayLike, cues: Sequence[str]
-    ) -> Self:
+    def restore(self, arrays: Mapping[str, NDArray[Any]]) -> Self:
         """The reverse of `to_arrays`."""
-        self.classes_, self.weights_, self.dual_ = (
-            np.array(classes),
-            arrays["weights"],
-            arrays["dual"],
-        )
+        self.weights_, self.dual_ = arrays["weights"], arrays["dual"]
+        cues = list({name.split("/")[0] for name in arrays if "/" in name})
         self.kernels_ = {
             (cue, pooling): Kernel(*(arrays[f"{cue}/{pooling}/{f.name}"] for f in fields(Kernel)))
             for cue, pooling in _blocks(cues)

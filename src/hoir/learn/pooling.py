@@ -32,6 +32,18 @@ POOLINGS: dict[str, Callable[[Matrix, Matrix], Matrix]] = {
 }
 
 
+def equal_stretches(steps: int, stretches: int) -> Matrix:
+    """(steps, stretches): how much of each step falls in each of some equal stretches."""
+    starts = np.arange(steps)[:, None]
+    return np.diff(np.linspace(0, steps, stretches + 1).clip(starts, starts + 1))
+
+
+def in_stretches(values: NDArray[np.floating], stretches: int) -> NDArray[np.float32]:
+    """The mean of a sequence over each of some equal stretches."""
+    shares = equal_stretches(len(values), stretches)
+    return np.asarray((shares / shares.sum(0)).T.astype(np.float32) @ values, np.float32)
+
+
 def pool(sequences: list[Timed], pooling: str) -> Matrix:
     """A row for each sequence; all NaN for an empty one."""
     summarise = POOLINGS[pooling]
@@ -41,5 +53,12 @@ def pool(sequences: list[Timed], pooling: str) -> Matrix:
         if steps := len(sequence):
             elapsed = sequence.times_s - sequence.times_s[0]
             progress = (elapsed / (elapsed[-1] or 1) * (steps - 1) + 0.5) / steps
-            row[:] = summarise(sequence.values.astype(float), progress)
+            row[:] = summarise(_filled(sequence.values.astype(float)), progress)
     return rows
+
+
+def _filled(values: Matrix) -> Matrix:
+    """With each missing value at the mean of the steps that have it, if any do."""
+    if not (missing := np.isnan(values)).any():
+        return values
+    return np.where(missing, np.ma.array(values, mask=missing).mean(0).filled(np.nan), values)

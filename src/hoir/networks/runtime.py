@@ -19,6 +19,7 @@ from hoir.networks.arithmetic import FULL, Arithmetic, choose_arithmetic, quanti
 from hoir.networks.openvino_api import ov
 from hoir.networks.weights import Weights
 from hoir.options import Precision
+from hoir.stopwatch import stage
 
 if TYPE_CHECKING:
     import torch
@@ -72,7 +73,9 @@ class Network:
         self._loaded: dict[int, Infer] = {}
 
     def __call__(self, pictures: NDArray[np.uint8]) -> Outputs:
-        return self.load()(pictures)
+        infer = self.load()
+        with stage(f"{self.architecture.name} network"):
+            return infer(pictures)
 
     def load(self) -> Infer:
         on_cpu = self.runtime.device == "cpu"

@@ -12,7 +12,7 @@ _TRAVEL_SHARE = 0.3  # moving as a whole counts for less: the camera may be what
 
 def choose_actor(tracks: list[Track]) -> Track | None:
     """The person who is large, central and long in view, and above all whose limbs move."""
-    return max(tracks, key=_claim, default=None)
+    return tracks[0] if len(tracks) == 1 else max(tracks, key=_claim, default=None)
 
 
 def _claim(track: Track) -> float:

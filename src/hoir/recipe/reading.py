@@ -17,7 +17,7 @@ Settings = Mapping[str, object]  # by dotted key, such as video.frames
 
 
 def make_recipe(recipe: RecipeLike = "default", settings: Settings | None = None) -> Recipe:
-    """A recipe by name or from a TOML file that changes the default, with `settings` on top."""
+    """A recipe by name or from a TOML file that changes one, with `settings` on top."""
     if not isinstance(recipe, Recipe):
         recipe = RECIPES.get(str(recipe)) or _read(Path(recipe))
     return _located(_changed(recipe, settings or {}, UsageError, ""), Path())
@@ -32,7 +32,9 @@ def _read(file: Path) -> Recipe:
         settings = tomllib.loads(file.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"{file}: {getattr(error, 'strerror', None) or error}") from error
-    return _located(_changed(Recipe(), settings, InputError, f"{file}: "), file.parent)
+    if (base := str(settings.pop("base", "default"))) not in RECIPES:
+        raise InputError(f"{file}: base cannot be {base!r}; use {', '.join(RECIPES)}")
+    return _located(_changed(RECIPES[base], settings, InputError, f"{file}: "), file.parent)
 
 
 def _located(recipe: Recipe, folder: Path) -> Recipe:
@@ -45,7 +47,15 @@ def _located(recipe: Recipe, folder: Path) -> Recipe:
 def _changed(recipe: Recipe, settings: Settings, fault: type[HoirError], where: str) -> Recipe:
     values = recipe.model_dump()
     known = [key for key, _ in _flattened(values)]
-    for key, value in _flattened(settings):
+    # Whole stages come first, so that single settings can change them further.
+    for key, value in sorted(_flattened(settings), key=lambda item: "." in item[0]):
+        if key in values and isinstance(value, str) and value in RECIPES:
+            values[key] = RECIPES[value].model_dump()[key]
+            continue
+        if f"{key}.method" in known:
+            key += ".method"
+        elif key in values and key not in known:
+            raise fault(f"{where}{key} cannot be {value!r}; use one of {', '.join(RECIPES)}")
         if key not in known:
             nearest = difflib.get_close_matches(key, known, 1, 0)[0]
             raise fault(f"{where}there is no setting {key!r}; did you mean {nearest}?")
@@ -57,6 +67,8 @@ def _changed(recipe: Recipe, settings: Settings, fault: type[HoirError], where: 
         return Recipe.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
+        if not first["loc"]:  # settings that cannot go together
+            raise fault(f"{where}{first['ctx']['error']}") from error
         key = ".".join(part for part in first["loc"] if isinstance(part, str))
         raise fault(f"{where}{key} cannot be {first['input']!r}: {first['msg']}") from error
 

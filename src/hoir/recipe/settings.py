@@ -1,11 +1,21 @@
-"""A recipe: a typed, frozen choice of the part for each stage."""
+"""A recipe: a typed, frozen choice of the part for each stage.
 
-from typing import Annotated, Literal
+Stored models lack the settings that came after them, so a default here never changes.
+"""
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from typing import Annotated, Literal, Self
 
-CueName = Literal["body", "hands", "scene", "points"]
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+CueName = Literal[
+    "body", "hands", "scene", "points", "trajectories", "liop", "posture", "lop", "spm", "gist"
+]
+ClassifierName = Literal["fusion", "gcn", "cnn", "fcn", "hmm"]
 FrameCount = Annotated[int, Field(ge=1, le=64)]
+
+APPEARANCE_CUES = {"body", "hands", "scene"}
+SCENE_CUES = {"scene", "spm", "gist"}  # these need no people
+JOINT_CUES = {"points", "posture"}  # these need no pictures
 
 
 class Section(BaseModel):
@@ -13,8 +23,15 @@ class Section(BaseModel):
 
 
 class VideoSettings(Section):
-    frames: FrameCount = 12
+    frames: int = Field(default=12, ge=1, le=2000)
+    rate_hz: float = Field(default=0, ge=0)
     max_side_px: int = Field(default=1280, ge=64)
+    depth: Literal["never", "always", "if-present"] = "never"
+
+
+class CleanupSettings(Section):
+    gain: float = Field(default=0, ge=0, le=10)
+    sigma_px: float = Field(default=0, ge=0, le=10)
 
 
 class NetworkSettings(Section):
@@ -26,8 +43,20 @@ class NetworkSettings(Section):
 
 
 class PeopleSettings(Section):
+    silhouettes: Literal["network", "regions", "none"] = "network"
+    points: Literal["network", "skeleton", "recorded"] = "network"
     key_interval_s: float = Field(default=3.0, gt=0)
     max_people: int = Field(default=3, ge=1, le=20)
+
+
+class RegionSettings(Section):
+    method: Literal["quickshift", "felzenszwalb"] = "quickshift"
+    side_px: int = Field(default=160, ge=32, le=640)
+    kernel_px: float = Field(default=2, ge=1, le=10)
+    max_distance: float = Field(default=8, ge=4, le=100)
+    scale: float = Field(default=50, gt=0)
+    min_pixels: int = Field(default=20, ge=10)
+    size_bias: float = Field(default=0.25, ge=0, le=2)
 
 
 class AppearanceSettings(Section):
@@ -36,19 +65,47 @@ class AppearanceSettings(Section):
     scene_frames: FrameCount = 4
 
 
+class TrajectorySettings(Section):
+    flow: Literal["dis", "farneback"] = "dis"
+    side_px: int = Field(default=128, ge=64, le=640)
+
+
+class GistSettings(Section):
+    grid: int = Field(default=4, ge=1, le=8)
+
+
+class ReductionSettings(Section):
+    method: Literal["none", "isomap", "lle"] = "none"
+    neighbours: int = Field(default=20, ge=2, le=200)
+    dimensions: int = Field(default=64, ge=2, le=1024)
+    max_frames: int = Field(default=1500, ge=10, le=5000)
+    weights: Literal["equal", "learnt"] = "learnt"
+
+
 class ClassifierSettings(Section):
+    method: ClassifierName = "fusion"
     freedom: float = Field(default=0.5, ge=0, le=3)
     max_stored: int = Field(default=1500, ge=10, le=3000)
+    steps: int = Field(default=12, ge=4, le=128)
+    epochs: int = Field(default=100, ge=1, le=10_000)
+    states: int = Field(default=4, ge=1, le=32)
+    slices: int = Field(default=4, ge=1, le=32)
+    inner_states: int = Field(default=4, ge=1, le=32)
 
 
 class Recipe(Section):
     """See docs/recipes.md for what each setting does."""
 
     video: VideoSettings = VideoSettings()
+    cleanup: CleanupSettings = CleanupSettings()
     networks: NetworkSettings = NetworkSettings()
     people: PeopleSettings = PeopleSettings()
+    regions: RegionSettings = RegionSettings()
     cues: tuple[CueName, ...] = Field(default=("body", "hands", "scene", "points"), min_length=1)
     appearance: AppearanceSettings = AppearanceSettings()
+    trajectories: TrajectorySettings = TrajectorySettings()
+    gist: GistSettings = GistSettings()
+    reduction: ReductionSettings = ReductionSettings()
     classifier: ClassifierSettings = ClassifierSettings()
 
     @field_validator("cues", mode="before")
@@ -59,5 +116,45 @@ class Recipe(Section):
             return list(dict.fromkeys(name.strip(" []'\"") for name in cues.split(",")))
         return cues
 
+    @model_validator(mode="after")
+    def _check_inputs(self) -> Self:
+        if self.people.silhouettes == "none":
+            if self.people.points != "recorded":
+                raise ValueError(
+                    f"{self.people.points} points need a silhouette; set people.silhouettes to "
+                    "network or regions, or people.points to recorded"
+                )
+            in_need = {"trajectories", "liop", *([] if self.video.depth == "always" else ["lop"])}
+            for cue in sorted(in_need & set(self.cues)):
+                raise ValueError(
+                    f"the cue {cue} needs a silhouette; leave it out, or set people.silhouettes "
+                    "to network or regions"
+                )
+        return self
 
-RECIPES = {"default": Recipe()}
+
+_PUBLISHED = Recipe(
+    cleanup=CleanupSettings(gain=1, sigma_px=0.5),
+    people=PeopleSettings(silhouettes="regions", points="skeleton"),
+)
+RECIPES = {
+    "default": Recipe(),
+    "graph": _PUBLISHED.model_copy(
+        update={
+            "video": VideoSettings(frames=600, max_side_px=320, depth="if-present"),
+            "cues": ("trajectories", "liop", "posture", "lop", "spm", "gist"),
+            "reduction": ReductionSettings(method="isomap"),
+            "classifier": ClassifierSettings(method="gcn"),
+        }
+    ),
+    "markov": _PUBLISHED.model_copy(
+        update={
+            "video": VideoSettings(frames=600, rate_hz=20, max_side_px=320),
+            "regions": RegionSettings(method="felzenszwalb"),
+            "cues": ("liop", "posture", "gist"),
+            "gist": GistSettings(grid=3),
+            "reduction": ReductionSettings(method="lle", neighbours=100, dimensions=32),
+            "classifier": ClassifierSettings(method="hmm"),
+        }
+    ),
+}

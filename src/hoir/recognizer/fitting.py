@@ -7,20 +7,25 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from hoir.cues.sequence import Cues
 from hoir.extraction import Clip
 from hoir.extraction.extractor import Job
-from hoir.learn.fusion import FusionClassifier
+from hoir.learn.pipeline import Pipeline
+from hoir.options import Options
 from hoir.recipe import Recipe
-from hoir.recipe.parts import make_classifier
+from hoir.recipe.learners import make_pipeline
 
 
-def fit_classifier(clips: Sequence[Clip], recipe: Recipe, seed: int) -> FusionClassifier:
-    """Cue weights are tuned on left-out subjects or, if there is only one, on left-out files."""
+def fit_classifier(clips: Sequence[Clip], recipe: Recipe, options: Options) -> Pipeline:
+    return make_pipeline(recipe, options).fit(*training_set(clips))
+
+
+def training_set(clips: Sequence[Clip]) -> tuple[list[Cues], list[str], NDArray[np.intp]]:
+    """Cues, labels and the groups to leave out in tuning: subjects or, with only one, files."""
     groups = independent_groups(clips)
     if not groups.any():
         groups = independent_groups(clips, by_subject=False)
-    labels = [clip.segment.label for clip in clips]
-    return make_classifier(recipe, seed).fit([clip.cues for clip in clips], labels, groups)
+    return [clip.cues for clip in clips], [clip.segment.label for clip in clips], groups
 
 
 def independent_groups(clips: Sequence[Clip | Job], *, by_subject: bool = True) -> NDArray[np.intp]:

@@ -5,22 +5,19 @@ docs/model-file.md gives the layout.
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from hoir.errors import InputError
 from hoir.files import check_writable, write_atomically
+from hoir.learn.stored import Arrays
 from hoir.recipe import Recipe
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 2**30
-
-Arrays = dict[str, NDArray[Any]]
 
 
 class NetworkRecord(BaseModel):

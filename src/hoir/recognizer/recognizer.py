@@ -11,15 +11,18 @@ from typing import Unpack, overload
 import numpy as np
 
 from hoir.datasets import Data, Segment
+from hoir.datasets.joints import is_archive, sequences_in
+from hoir.datasets.subsets import Classes
 from hoir.errors import InputError, UsageError
 from hoir.extraction import Clip, Extractor, Unreadable
 from hoir.extraction.labelled import extract_labelled, refuse_or_warn
 from hoir.files import PathLike
-from hoir.learn.fusion import FusionClassifier
+from hoir.learn.pipeline import Pipeline
 from hoir.networks.weights import Weights, body_weights, pretrained_weights
 from hoir.options import OptionKeywords, Options
 from hoir.recipe import Recipe, RecipeLike, Settings, make_recipe
-from hoir.recipe.parts import Parts, make_classifier
+from hoir.recipe.learners import make_pipeline
+from hoir.recipe.parts import Parts
 from hoir.recognizer.fitting import fit_classifier
 from hoir.recognizer.model_file import (
     Header,
@@ -47,7 +50,7 @@ class Prediction:
 class Recognizer:
     """Labels clips. Get one from `hoir.train` or `hoir.load`."""
 
-    def __init__(self, header: Header, classifier: FusionClassifier, extractor: Extractor) -> None:
+    def __init__(self, header: Header, classifier: Pipeline, extractor: Extractor) -> None:
         self._header, self._classifier, self._extractor = header, classifier, extractor
 
     @property
@@ -66,7 +69,7 @@ class Recognizer:
     @property
     def cue_weights(self) -> dict[str, float]:
         """Each cue's share of the weight, as learnt from the training clips."""
-        return self._classifier.cue_weights_
+        return self._classifier.cue_weights(self.recipe.cues)
 
     @overload
     def predict(self, videos: PathLike | Segment) -> Prediction: ...  # type: ignore[overload-overlap]
@@ -82,7 +85,8 @@ class Recognizer:
     ) -> Prediction | list[Prediction]:
         """Label one clip, or each of several."""
         if isinstance(videos, str | os.PathLike | Segment):
-            predictions, unreadable = self.predict_readable([videos])
+            segment = videos if isinstance(videos, Segment) else Segment(Path(videos))
+            predictions, unreadable = self.predict_readable([segment])
             if unreadable:
                 raise InputError(unreadable[0].message)
             return predictions[0]
@@ -94,7 +98,7 @@ class Recognizer:
         self, videos: Iterable[PathLike | Segment]
     ) -> tuple[list[Prediction], list[Unreadable]]:
         """Label the clips that can be read, and say why the others cannot."""
-        segments = [v if isinstance(v, Segment) else Segment(Path(v)) for v in videos]
+        segments = [segment for video in videos for segment in _segments(video)]
         jobs, unreadable = self._extractor.plan(segments)
         clips, failed = self._extractor.run(jobs)
         if not clips:
@@ -107,8 +111,10 @@ class Recognizer:
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file, whole or not at all."""
-        body = np.frombuffer(self._extractor.parts.weights["body"].content, np.uint8)
-        write_model(Path(path), self._header, self._classifier.to_arrays() | {_BODY_NETWORK: body})
+        arrays = self._classifier.to_arrays()
+        if body := self._extractor.parts.weights.get("body"):
+            arrays[_BODY_NETWORK] = np.frombuffer(body.content, np.uint8)
+        write_model(Path(path), self._header, arrays)
 
     def _prediction(self, clip: Clip, probabilities: list[float]) -> Prediction:
         scores = dict(zip(self.classes, probabilities, strict=True))
@@ -118,10 +124,18 @@ class Recognizer:
         return Prediction(str(clip.segment.source), label, best, scores[best], scores, clip.people)
 
 
+def _segments(video: PathLike | Segment) -> list[Segment]:
+    if isinstance(video, Segment):
+        return [video]
+    path = Path(video)
+    return [Segment(source) for source in (sequences_in(path) if is_archive(path) else [path])]
+
+
 def train(
     data: Data,
     output: PathLike | None = None,
     *,
+    classes: Classes | None = None,
     recipe: RecipeLike = "default",
     settings: Settings | None = None,
     skip_unreadable: bool = False,
@@ -131,11 +145,14 @@ def train(
     chosen, how = make_recipe(recipe, settings), Options(**options)
     if output is not None:
         check_destination(Path(output))
-    labelled = extract_labelled(data, chosen, how, skip_unreadable=skip_unreadable)
-    classifier, parts = fit_classifier(labelled.clips, chosen, how.seed), labelled.extractor.parts
+    labelled = extract_labelled(data, chosen, how, classes=classes, skip_unreadable=skip_unreadable)
+    classifier, parts = (
+        fit_classifier(labelled.clips, labelled.recipe, how),
+        labelled.extractor.parts,
+    )
     header = Header(
         hoir_version=version("hoir"),
-        recipe=chosen,
+        recipe=labelled.recipe,
         classes=classifier.classes_.tolist(),
         classes_with_nobody=_classes_with_nobody(labelled.clips),
         clips=len(labelled.clips),
@@ -172,11 +189,13 @@ def load(
         raise UsageError(
             "a model keeps its recipe; only networks.detector and networks.appearance can be set"
         )
-    weights = {"body": body_weights(path, arrays[_BODY_NETWORK].tobytes())}
-    parts = Parts(recipe, weights | _same_networks(path, header.networks, recipe), how)
+    weights = _same_networks(path, header.networks, recipe)
+    if _BODY_NETWORK in arrays:
+        weights["body"] = body_weights(path, arrays.pop(_BODY_NETWORK).tobytes())
+    parts = Parts(recipe, weights, how)
     if parts.stage_versions != header.stage_versions:
         raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
-    classifier = make_classifier(recipe, how.seed).restore(arrays, header.classes, recipe.cues)
+    classifier = make_pipeline(recipe, how).restore(arrays, header.classes)
     return Recognizer(header, classifier, Extractor(parts, how))
 
 

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from hoir.evaluation import Evaluation
+from hoir.experiments import Experiments
+from hoir.experiments.embedding import Embedding
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -22,13 +24,18 @@ _BLUE, _GREY = "#2b6cb0", "#718096"
 _MAX_NAMED = 40  # more classes or subjects than this would not be legible
 
 
-def plots(evaluation: Evaluation) -> dict[str, bytes]:
+def plots(result: Experiments) -> dict[str, bytes]:
     """SVG files by name."""
     # Matplotlib warns of letters that its own fonts lack, though it only measures them.
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
-        figures = {"confusion": _confusion(evaluation), "calibration": _calibration(evaluation)}
-        if evaluation.per_subject:
-            figures["subjects"] = _subjects(evaluation)
+        figures = {"embedding": _embedding(result.embedding)} if result.embedding else {}
+        if evaluation := result.accuracy:
+            figures |= {
+                "confusion": _confusion(evaluation),
+                "calibration": _calibration(evaluation),
+            }
+            if evaluation.per_subject:
+                figures["subjects"] = _subjects(evaluation)
         return {name: _svg(figure) for name, figure in figures.items()}
 
 
@@ -40,7 +47,7 @@ def _svg(figure: Figure) -> bytes:
 
 
 def _short(names: list[str]) -> list[str]:
-    return [name if len(name) <= 28 else name[:27] + "…" for name in names]
+    return [name if len(name) <= 28 else name[:27] + "…" for name in map(str, names)]
 
 
 def _confusion(evaluation: Evaluation) -> Figure:
@@ -86,4 +93,25 @@ def _calibration(evaluation: Evaluation) -> Figure:
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Confidence", ylabel="Accuracy")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _embedding(embedding: Embedding) -> Figure:
+    axes = (figure := Figure((6.5, 4.8))).subplots()
+    x, y, unseen = np.array(embedding.x), np.array(embedding.y), np.array(embedding.unseen)
+    classes, codes = np.unique(embedding.labels, return_inverse=True)
+    palette = matplotlib.colormaps["tab10" if len(classes) <= 10 else "tab20"]
+    dots = []
+    for code in range(len(classes)):
+        colour = palette(code % palette.N)
+        trained, tested = (codes == code) & ~unseen, (codes == code) & unseen
+        dots.append(axes.scatter(x[trained], y[trained], s=9, color=colour, linewidths=0))
+        axes.scatter(x[tested], y[tested], s=22, color=colour, marker="x", zorder=3)
+    if len(classes) <= _MAX_NAMED:
+        names = _short(classes.tolist())
+        axes.legend(
+            dots, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False, markerscale=2
+        )
+    name = {"isomap": "Isomap", "lle": "LLE"}[embedding.method]
+    axes.set(xlabel=f"{name} 1", ylabel=f"{name} 2")
     return figure

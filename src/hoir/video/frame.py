@@ -1,7 +1,7 @@
 """A picture with its time."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -36,6 +36,20 @@ class Frame:
             self.render = lambda: picture  # lets go of the decoder's buffer
         return self._picture
 
+    def through(self, change: Callable[[Picture], Picture]) -> "Frame":
+        """This frame with its picture changed, again only when it is read."""
+        return replace(self, render=lambda: change(self.picture))
+
+
+def numbered_frames(count: int, rate_hz: float, start_s: float) -> Iterator[tuple[int, float]]:
+    """The number and time of evenly timed frames, from one that is at or before `start_s`."""
+    return ((i, i / rate_hz) for i in range(min(int(start_s * rate_hz), count - 1), count))
+
+
+def nearest_steps(times_s: NDArray[np.float64], wanted_s: NDArray[np.float64]) -> NDArray[np.intp]:
+    """For each wanted time, the index of the nearest of some rising times."""
+    return np.searchsorted((times_s[1:] + times_s[:-1]) / 2, wanted_s)
+
 
 def resize(picture: Picture, width: int, height: int) -> Picture:
     """Resize without aliasing: halve by averaging while too large, then interpolate."""
@@ -44,6 +58,11 @@ def resize(picture: Picture, width: int, height: int) -> Picture:
         even = picture[: 2 * rows, : 2 * columns]
         picture = np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
     return np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR))
+
+
+def grey(picture: Picture) -> Picture:
+    """The brightness of an RGB picture. A grey one is left as it is."""
+    return picture if picture.ndim == 2 else np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
 
 
 def fit(width: float, height: float, max_side_px: int | None) -> tuple[int, int]:

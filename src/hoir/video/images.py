@@ -8,10 +8,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from hoir.errors import InputError
 from hoir.files import checksum, digest
-from hoir.video.frame import Frame, Picture, fit, resize
+from hoir.video.frame import Frame, Picture, fit, numbered_frames, resize
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 IMAGE_RATE_HZ = 30.0
@@ -51,18 +52,19 @@ class ImageFolder:
 
     def frames(self, start_s: float = 0.0) -> Generator[Frame]:
         """Stream the frames, beginning with one that is at or before `start_s`."""
-        height, width, _ = _read(self.images[0]).shape
+        height, width, _ = read_image(self.images[0]).shape
         size = fit(width, height, self.max_side_px)
-        for index in range(
-            min(int(start_s * IMAGE_RATE_HZ), len(self.images) - 1), len(self.images)
-        ):
-            yield Frame(index / IMAGE_RATE_HZ, *size, partial(_read, self.images[index], size))
+        for index, time_s in numbered_frames(len(self.images), IMAGE_RATE_HZ, start_s):
+            yield Frame(time_s, *size, partial(read_image, self.images[index], size))
 
 
-def _read(path: Path, size: tuple[int, int] | None = None) -> Picture:
-    content = np.fromfile(path, np.uint8)
+def decode_image(content: NDArray[np.uint8], name: str) -> Picture:
     decoded = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB) if content.size else None
     if decoded is None:
-        raise InputError(f"{path}: it is not an image, or it is damaged")
-    picture = np.asarray(decoded, np.uint8)
+        raise InputError(f"{name}: it is not an image, or it is damaged")
+    return np.asarray(decoded, np.uint8)
+
+
+def read_image(path: Path, size: tuple[int, int] | None = None) -> Picture:
+    picture = decode_image(np.fromfile(path, np.uint8), str(path))
     return resize(picture, *size) if size else picture

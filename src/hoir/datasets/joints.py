@@ -1,0 +1,171 @@
+"""Joints that a sensor or a person recorded, with or without video.
+
+docs/data.md gives the formats.
+"""
+
+import math
+import zipfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hoir.datasets.table import table_rows
+from hoir.errors import InputError
+from hoir.networks.body_layout import JOINTS
+from hoir.people.box import Box
+from hoir.people.track import Pose
+from hoir.video import Frame, open_video
+from hoir.video.depth import KINECT_FOCAL_LENGTH, KINECT_RATE_HZ, kinect_file
+from hoir.video.frame import nearest_steps
+
+MAX_JOINTS_BYTES = 64 * 2**20
+_TABLE_ENDING = ".joints.csv"
+_KINECT_JOINTS = 20
+# A Kinect's picture is a mirror's, and hoir names the sides as the picture shows them.
+_FROM_KINECT = [14, 13, 12, 16, 17, 18, 6, 5, 4, 8, 9, 10, 3]
+_KINECT_SIZE = np.array([640, 480])
+
+
+@dataclass(frozen=True, eq=False)
+class Joints:
+    """(steps, 13, ...) in the order of JOINTS, NaN where missing."""
+
+    times_s: NDArray[np.float64]
+    pixels: NDArray[np.float64]  # x and y in the frame as displayed
+    metres: NDArray[np.float64] | None = None
+    slack_s: float = 0.02  # joints recorded further than this from a frame are not its joints
+
+    def pose(self, step: int, scale: float = 1.0) -> Pose | None:
+        """In a picture `scale` times as large; None if the step has no joint."""
+        places = scale * self.pixels[step]
+        is_seen = np.isfinite(places).all(1, keepdims=True)
+        if not len(seen := places[is_seen[:, 0]]):
+            return None
+        box = Box(*seen.min(0).tolist(), *seen.max(0).tolist()).at_least(1)
+        joints = np.hstack([np.where(is_seen, places, box.centre), is_seen], dtype=np.float32)
+        metres = None if self.metres is None else self.metres[step].astype(np.float32)
+        return Pose(float(self.times_s[step]), box, joints, joints_m=metres)
+
+    def pose_at(self, frame: Frame, scale: float = 1.0) -> Pose | None:
+        """The pose that was recorded at this frame's time, if one was."""
+        (step,) = nearest_steps(self.times_s, np.array([frame.time_s]))
+        if abs(self.times_s[step] - frame.time_s) > self.slack_s:
+            return None
+        return (pose := self.pose(step, scale)) and replace(pose, time_s=frame.time_s, frame=frame)
+
+
+def is_joints_only(source: Path) -> bool:
+    """Whether a source is a sequence of joints, and not a video."""
+    return source.name.lower().endswith(("_skeleton.txt", _TABLE_ENDING)) or _in_archive(source)
+
+
+def joints_file(source: Path) -> Path | None:
+    """The file that holds a source's joints: itself, or one beside its video."""
+    if is_joints_only(source):
+        return source.parent if _in_archive(source) else source
+    table = source.parent / (source.stem + _TABLE_ENDING)
+    return table if table.is_file() else kinect_file(source, "skeleton.txt")
+
+
+def read_joints(source: Path) -> Joints:
+    """The joints of a joints-only source, or those beside a video."""
+    file = joints_file(source)
+    if file is None:
+        raise InputError(f"{source}: it has no recorded joints beside it")
+    if _in_archive(source):
+        return _from_kinect(_archived(source))
+    if file.stat().st_size > MAX_JOINTS_BYTES:
+        raise InputError(f"{file}: a joints file may have {MAX_JOINTS_BYTES // 2**20} MB at most")
+    if file.suffix.lower() == ".csv":
+        return _from_table(file)
+    rows = _skeleton_rows(file)
+    joints = _from_kinect(rows[:, :, 0, :3])
+    if file == source or joints.metres is None:
+        return joints
+    # The sensor's streams differ in length by a few frames, so they are stretched to match.
+    video = open_video(source)
+    frame = next(video.frames())
+    pixels = rows[:, _FROM_KINECT, 1, :2] * [frame.width, frame.height]
+    pixels[np.isnan(joints.metres[..., 0])] = np.nan
+    return Joints(np.linspace(0, video.last_time_s(), len(rows)), pixels, joints.metres, math.inf)
+
+
+def sequences_in(archive: Path) -> list[Path]:
+    """The sequences of an .npz file, each named as if the file were a folder."""
+    try:
+        with zipfile.ZipFile(archive) as file:
+            return [archive / name.removesuffix(".npy") for name in sorted(file.namelist())]
+    except zipfile.BadZipFile as error:
+        raise InputError(f"{archive}: it is not an .npz file, or it is cut off") from error
+
+
+def is_archive(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and path.is_file()
+
+
+def _in_archive(source: Path) -> bool:
+    return is_archive(source.parent)
+
+
+def _archived(source: Path) -> NDArray[np.float64]:
+    try:
+        with zipfile.ZipFile(source.parent) as archive:
+            entry = archive.getinfo(f"{source.name}.npy")
+            if entry.file_size > MAX_JOINTS_BYTES:
+                raise ValueError(f"it is over {MAX_JOINTS_BYTES // 2**20} MB")
+            metres = np.lib.format.read_array(archive.open(entry)).astype(float)
+    except KeyError as error:
+        raise InputError(f"{source.parent}: it has no sequence {source.name!r}") from error
+    except Exception as error:  # zip and NumPy report damage in many ways
+        raise InputError(f"{source}: it cannot be read as an array ({error})") from error
+    if metres.shape[1:] != (_KINECT_JOINTS, 3) or not len(metres):
+        raise InputError(f"{source}: its shape is {metres.shape}, not (frames, 20, 3)")
+    return metres
+
+
+def _from_kinect(metres: NDArray[np.float64]) -> Joints:
+    """Seen through the sensor's own camera. It writes a lost joint as zeros."""
+    metres = metres[:, _FROM_KINECT]
+    metres[~(np.isfinite(metres).all(2) & (metres[..., 2] > 0))] = np.nan
+    rays = metres[..., :2] / metres[..., 2:] * [1, -1]
+    pixels = _KINECT_SIZE / 2 + KINECT_FOCAL_LENGTH * _KINECT_SIZE[0] * rays
+    return Joints(np.arange(len(metres)) / KINECT_RATE_HZ, pixels, metres)
+
+
+def _skeleton_rows(file: Path) -> NDArray[np.float64]:
+    """(frames, 20, 2, 4): the first person's two rows for each joint, NaN with nobody there."""
+    try:
+        # Microsoft's C library writes NaN as -1.#IND or 1.#QNAN.
+        words = ["nan" if "#" in word else word for word in file.read_text("utf-8-sig").split()]
+        numbers, frames, at = np.array(words, float), [], 2
+        if numbers[1] != _KINECT_JOINTS or numbers[0] < 1:
+            raise ValueError
+        for _ in range(int(numbers[0])):
+            if numbers[at] not in (0, 40, 80):
+                raise ValueError
+            first = numbers[at + 1 : at + 161] if numbers[at] else np.full(160, np.nan)
+            frames.append(first.reshape(_KINECT_JOINTS, 2, 4))
+            at += 1 + 4 * int(numbers[at])
+    except (IndexError, OverflowError, ValueError) as error:
+        raise InputError(
+            f"{file}: it is cut off, or not a skeleton file of MSR Daily Activity 3D"
+        ) from error
+    return np.array(frames)
+
+
+def _from_table(file: Path) -> Joints:
+    columns = ["time_s", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xy")]
+    rows = []
+    for line, row in table_rows(file, required=columns):
+        try:
+            rows.append([float(row.get(c, "").replace(",", ".") or "nan") for c in columns])
+            if not (rows[-2][0] if len(rows) > 1 else -1e-9) < rows[-1][0] < math.inf:
+                raise ValueError("time_s must start at 0 or later, and rise from row to row")
+        except ValueError as error:
+            raise InputError(f"{file}, line {line}: {error}") from error
+    if not rows:
+        raise InputError(f"{file}: it has no rows below its header")
+    values = np.array(rows)
+    return Joints(values[:, 0], values[:, 1:].reshape(len(rows), -1, 2))

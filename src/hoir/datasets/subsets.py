@@ -1,0 +1,39 @@
+"""Keeping some of the classes: those that the user names, or those that a paper used."""
+
+import difflib
+from collections.abc import Iterable
+
+from hoir.datasets.segment import Segment
+from hoir.errors import UsageError
+
+Classes = str | Iterable[str]
+
+_MSR = {
+    "drink", "eat", "read book", "call cellphone", "write on paper", "use laptop",
+    "use vacuum cleaner", "play game", "play guitar",
+}  # fmt: skip
+_OLYMPIC = {
+    "basketball_layup", "bowling", "clean_and_jerk", "discus_throw", "diving_springboard_3m",
+    "diving_platfrom_10m", "diving_platform_10m",  # as downloaded, and put right
+    "hammer_throw", "javelin_throw", "shot_put", "tennis_serve",
+}  # fmt: skip
+_PAPERS = {"graph": [_MSR | {"lie on sofa"}, _OLYMPIC], "markov": [_MSR | {"toss paper"}]}
+
+
+def keep_classes(segments: list[Segment], classes: Classes) -> list[Segment]:
+    """`classes` are labels, as a list or with commas between, or a paper's recipe by name."""
+    labels = {segment.label for segment in segments}
+    if isinstance(classes, str) and classes in _PAPERS:
+        if classes == "graph" and "storage_furniture" in labels:  # all of D3D-HOI
+            return segments
+        wanted = max(_PAPERS[classes], key=lambda subset: len(subset & labels))
+        if len(wanted & labels) < 2:
+            raise UsageError(
+                f"the {classes} paper used none of this data; list the classes instead"
+            )
+    else:
+        wanted = {c.strip() for c in classes.split(",")} if isinstance(classes, str) else {*classes}
+        for missing in wanted - labels:
+            nearest = difflib.get_close_matches(str(missing), [*map(str, labels), *_PAPERS], 1, 0)
+            raise UsageError(f"there is no class {missing!r}; did you mean {nearest[0]!r}?")
+    return [segment for segment in segments if segment.label in wanted]

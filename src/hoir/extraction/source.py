@@ -1,0 +1,138 @@
+"""What a recipe reads of a segment: frames, and the depth and joints that were recorded too."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hoir.datasets import Segment
+from hoir.datasets.joints import is_archive, is_joints_only, joints_file, read_joints
+from hoir.errors import InputError, InputWarning, UsageError
+from hoir.files import checksum, digest
+from hoir.people.track import Track
+from hoir.recipe import Recipe, make_recipe
+from hoir.recipe.settings import JOINT_CUES
+from hoir.stopwatch import stage
+from hoir.video import Frame, Video, open_video, sample_frames
+from hoir.video.depth import DepthFile, depth_file
+from hoir.video.frame import nearest_steps
+from hoir.video.source import sample_times
+
+
+def suited(recipe: Recipe, segments: Sequence[Segment]) -> Recipe:
+    """The recipe as these clips allow it. A model keeps that, so all its clips are read alike."""
+    sources = [segment.source for segment in segments]
+    settings: dict[str, object] = {}
+    if all(map(is_joints_only, sources)):
+        if not (cues := [cue for cue in recipe.cues if cue in JOINT_CUES]):
+            raise UsageError(
+                f"{sources[0]} holds joints without video, and the cues {', '.join(recipe.cues)} "
+                "need pictures; set cues to points or posture"
+            )
+        if len(cues) < len(recipe.cues):
+            message = f"the clips are joints without video, so the only cues are: {', '.join(cues)}"
+            warnings.warn(message, InputWarning, stacklevel=1)
+        settings = {"cues": cues, "people.silhouettes": "none", "people.points": "recorded"}
+        settings |= {"video.depth": "never", "cleanup": "default"}
+    elif recipe.video.depth == "if-present":
+        without = [source for source in sources if not depth_file(source)]
+        if 0 < len(without) < len(sources):
+            message = f"{without[0]} has no depth beside it, so no clip's depth is used"
+            warnings.warn(message, InputWarning, stacklevel=1)
+        settings["video.depth"] = "never" if without else "always"
+    return make_recipe(recipe, settings)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One segment, opened for one recipe."""
+
+    segment: Segment
+    recipe: Recipe
+
+    def checksum(self) -> str:
+        """Names the video's content, or that of joints without one."""
+        if self._video:
+            return self._video.checksum()
+        joints = read_joints(self.segment.source)
+        return digest(joints.times_s.tolist(), joints.pixels.tolist())
+
+    def side_checksums(self) -> list[str]:
+        """Those of the depth and joints files that are read too."""
+        joints = joints_file(self.segment.source) if self._is_recorded else None
+        return [checksum(file) for file in (self._depth and self._depth.path, joints) if file]
+
+    def check(self) -> None:
+        """Fail quickly if it cannot be read."""
+        if self._video:  # a video that starts can be read on, but any one image may be broken
+            count = self.recipe.video.frames if self.segment.source.is_dir() else 1
+            self._with_depth(self._sample(self._video, count))
+            if self._is_recorded:
+                read_joints(self.segment.source)
+        else:
+            self.recorded([])
+
+    def frames(self) -> list[Frame]:
+        if self._video is None:
+            return []
+        with stage("decoding"):
+            return self._with_depth(self._sample(self._video, self.recipe.video.frames))
+
+    def recorded(self, frames: list[Frame]) -> Track | None:
+        """The joints at these frames or, with none, at the times that frames would have."""
+        if not self._is_recorded:
+            return None
+        segment, joints, video = self.segment, read_joints(self.segment.source), self.recipe.video
+        if frames:
+            scale = display_scale(segment, frames[0])
+            return Track(1, [pose for frame in frames if (pose := joints.pose_at(frame, scale))])
+        times_s = joints.times_s
+        if segment.start_s > times_s[-1]:
+            raise InputError(f"{segment.source}: its joints end before {segment.start_s:g} s")
+        span_s = max(segment.start_s, times_s[0]), min(segment.end_s or np.inf, times_s[-1])
+        steps = nearest_steps(times_s, sample_times(*span_s, video.frames, video.rate_hz))
+        return Track(1, [pose for step in np.unique(steps) if (pose := joints.pose(step))])
+
+    @property
+    def _is_recorded(self) -> bool:
+        return self.recipe.people.points == "recorded"
+
+    @cached_property
+    def _video(self) -> Video | None:
+        source, recipe = self.segment.source, self.recipe
+        has_use = recipe.people.silhouettes != "none" or set(recipe.cues) - JOINT_CUES
+        if is_archive(source):
+            raise InputError(f"{source}: it holds many sequences; name one, as {source.name}/KEY")
+        if not is_joints_only(source):
+            return open_video(source, recipe.video.max_side_px)
+        if has_use:
+            raise InputError(f"{source}: it holds joints without video, and pictures are needed")
+        return None
+
+    @cached_property
+    def _depth(self) -> DepthFile | None:
+        if self.recipe.video.depth == "never":
+            return None
+        if not (file := depth_file(self.segment.source)):
+            raise InputError(f"{self.segment.source}: it has no depth beside it, which is needed")
+        return DepthFile(file)
+
+    def _sample(self, video: Video, count: int) -> list[Frame]:
+        span = self.segment.start_s, self.segment.end_s
+        return sample_frames(video, count, *span, self.recipe.video.rate_hz)
+
+    def _with_depth(self, frames: list[Frame]) -> list[Frame]:
+        """The sensor's streams differ in length by a few frames, so they are stretched to match."""
+        if self._depth and self._video:
+            per_s = (self._depth.shape[0] - 1) / (self._video.last_time_s() or 1)
+            for frame in frames:
+                index = min(round(frame.time_s * per_s), self._depth.shape[0] - 1)
+                frame.depth_mm = self._depth.depth_mm(index)
+        return frames
+
+
+def display_scale(segment: Segment, frame: Frame) -> float:
+    """A sampled frame's size over that of the video as displayed."""
+    return frame.width / next(open_video(segment.source).frames()).width

@@ -1,0 +1,1 @@
+"""Operations on one picture, which know nothing of people or time."""
