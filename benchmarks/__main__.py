@@ -1,4 +1,4 @@
-"""Print the figures of docs/benchmarks.md as Markdown tables.
+"""Print the figures of docs/benchmarks.md and docs/method-results.md as Markdown tables.
 
 HOIR_DATA=FOLDER python -m benchmarks [SECTION ...]
 """
@@ -11,7 +11,18 @@ from pathlib import Path
 
 import joblib
 
-SECTIONS = ("accuracy", "speed", "body", "commands", "precision")
+SECTIONS = (
+    "accuracy",
+    "speed",
+    "body",
+    "commands",
+    "precision",
+    "kernels",
+    "costs",
+    "methods",
+    "parts",
+    "ablation",
+)
 
 
 def main() -> None:
@@ -24,7 +35,8 @@ def main() -> None:
         parser.error("set HOIR_DATA to the folder of data sets")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     libraries = ", ".join(
-        f"{name} {version(name)}" for name in ("openvino", "torch", "transformers")
+        f"{name} {version(name)}"
+        for name in ("numba", "openvino", "scikit-image", "torch", "transformers")
     )
     print(f"{joblib.cpu_count()} cores; {libraries}")
     for section in sections:

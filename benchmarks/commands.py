@@ -24,7 +24,6 @@ def measure(data: Path) -> None:
     clip = hoir.read_data(florence)[0].source
     for table in (florence, jhmdb):
         hoir.train(table)  # converts the networks and fills the cache
-    print_header("command", "seconds", "peak memory, GB")
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "model.hoir")
         commands: dict[str, list[str | Path]] = {
@@ -36,7 +35,12 @@ def measure(data: Path) -> None:
             "`predict` of one clip, no cache": ["predict", model, clip, "--no-cache"],
             "`inspect --out` of one clip": ["inspect", clip, "--out", folder],
         }
-        for name, arguments in commands.items():
-            printed = subprocess.check_output([sys.executable, "-c", _MEASURE, *arguments])
-            seconds, peak_bytes = json.loads(printed)
-            print_row(name, f"{seconds:.2f}", f"{peak_bytes / 1e9:.2f}")
+        print_costs(commands)
+
+
+def print_costs(commands: dict[str, list[str | Path]]) -> None:
+    print_header("command", "seconds", "peak memory, GB")
+    for name, arguments in commands.items():
+        printed = subprocess.check_output([sys.executable, "-c", _MEASURE, *arguments])
+        seconds, peak_bytes = json.loads(printed)
+        print_row(name, f"{seconds:.2f}", f"{peak_bytes / 1e9:.2f}")

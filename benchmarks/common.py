@@ -8,6 +8,13 @@ from hoir.extraction.labelled import extract_labelled
 from hoir.options import Options
 
 SETS = ("florence", "jhmdb", "ucf11")
+NETWORK = {"people": "default"}
+WAYS: dict[str, tuple[str, dict[str, str]]] = {
+    "`graph` as published": ("graph", {}),
+    "`graph`, body network": ("graph", NETWORK),
+    "`markov` as published": ("markov", {}),
+    "`markov`, body network": ("markov", NETWORK),
+}
 
 
 def table_of(data: Path, name: str) -> Path:
@@ -16,7 +23,7 @@ def table_of(data: Path, name: str) -> Path:
 
 def is_tuning(segment: Segment) -> bool:
     """Whether a clip is in the part on which hoir's settings were chosen."""
-    return int(segment.fold) <= 3 if segment.fold else str(segment.subject) <= "actor05"
+    return int(segment.fold) <= 3 if segment.fold else int(str(segment.subject)[-2:]) <= 5
 
 
 def split_of(table: Path, shots: int | None = None) -> Split:

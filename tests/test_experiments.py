@@ -80,7 +80,7 @@ def test_part_rates_count_what_is_near_by_part_and_class(stranger, tmp_path):
         write_joints_table(shutil.copy(stranger, video), joints, RATE_HZ)
         segments.append(Segment(video, label))
     rates = hoir.experiment(segments, "parts", settings={"video.max_side_px": 240}).parts
-    assert (rates.people, rates.within_15_px["head"], rates.found["head"]) == (24, 0.5, 1)
+    assert (rates.poses, rates.within_15_px["head"], rates.found["head"]) == (24, 0.5, 1)
     assert [rates.per_class[label]["head"] for label in ("true", "moved")] == [1, 0]
     assert "left_knee" not in rates.within_tenth
     assert rates.per_class["true"]["mean"] > 0.8

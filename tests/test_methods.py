@@ -5,7 +5,7 @@ import shutil
 import cv2
 import numpy as np
 import pytest
-from layouts import kinect_rows
+from layouts import kinect_rows, write_joints_table
 
 import hoir
 from hoir import InputError, InputWarning, Segment, UsageError
@@ -175,6 +175,17 @@ def test_joints_without_video_work_with_the_point_cues(cli, msr, stranger, tmp_p
     result = cli("predict", tmp_path / "m", *files, "--json")
     assert [p["label"] for p in result.json[:3]] == ["toss paper", "read book", "drink"]
     assert (len(result.json), "stranger.mp4: it has no recorded joints" in result.err) == (14, True)
+
+
+def test_posture_is_in_space_for_all_clips_or_for_none(msr, tmp_path):
+    flat = write_joints_table(tmp_path / "flat.mp4", draw_scene("read", 0).joints, 12)
+    skeletons = [Segment(file, file.name[:3]) for file in msr.rglob("*.txt")]
+    chosen = {"recipe": "markov", "settings": {"cues": "posture"}}
+    with pytest.raises(InputError, match="its joints have no depth"):
+        hoir.train(skeletons, **chosen).predict(flat)
+    with pytest.warns(InputWarning, match="no clip's depth is used"):
+        mixed = hoir.train([*skeletons, Segment(flat, "a03")], **chosen)
+    assert (mixed.recipe.joints.depth, mixed.predict(flat).label) == ("never", "a03")
 
 
 def test_joints_without_video_are_refused_where_pictures_are_needed(msr, model):

@@ -91,11 +91,11 @@ def test_msr_opens_as_downloaded_with_subjects_and_subsets(msr):
 
 
 def test_msr_clips_in_the_users_own_class_folders_keep_those_classes(msr, tmp_path):
-    for label, pattern in (("thirsty", "a01*.avi"), ("bookish", "a03*.avi")):
+    for label, pattern in (("thirsty", "a01*.avi"), ("unpack", "a?[03]*.avi")):
         (tmp_path / label).mkdir()
         for file in msr.rglob(pattern):
             shutil.copy(file, tmp_path / label)
-    assert {segment.label for segment in hoir.read_data(tmp_path)} == {"thirsty", "bookish"}
+    assert {segment.label for segment in hoir.read_data(tmp_path)} == {"thirsty", "unpack"}
 
 
 def test_depth_and_joints_beside_a_video_line_up_with_its_frames(msr):

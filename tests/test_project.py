@@ -4,6 +4,8 @@ import runpy
 import shutil
 from pathlib import Path
 
+import pytest
+
 import hoir
 
 ROOT = Path(__file__).parents[1]
@@ -24,10 +26,13 @@ def test_every_public_name_loads():
     assert [getattr(hoir, name).__name__ for name in hoir.__all__] == hoir.__all__
 
 
-def test_the_references_example_runs(table, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("name", "second_line"), [("reference", "drink"), ("methods", "(12, 2) 17 144 512")]
+)
+def test_the_docs_examples_run(name, second_line, table, tmp_path, monkeypatch, capsys):
     shutil.copytree(table.parent, tmp_path / "hoir-demo/drawn-clips")
-    page = (ROOT / "docs/reference.md").read_text("utf-8")
+    page = (ROOT / f"docs/{name}.md").read_text("utf-8")
     (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
     monkeypatch.chdir(tmp_path)
     runpy.run_path("example.py")
-    assert capsys.readouterr().out.splitlines()[1] == "drink"
+    assert capsys.readouterr().out.splitlines()[1] == second_line

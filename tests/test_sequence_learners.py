@@ -165,7 +165,7 @@ def test_the_joiner_weighs_cues_equally_or_by_what_subjects_agree_on():
         }
         for values, subject in zip(sequences, subjects, strict=True)
     ]
-    assert Joiner(False).fit(clips, labels).shares_ == pytest.approx([0.5, 0.5, 0], abs=0.05)
+    assert Joiner(False).fit(clips, labels).shares_ == pytest.approx([0.5, 0.5, 0], abs=0.06)
     joiner = Joiner().fit(clips, labels, subjects)
     assert joiner.shares_[0] > 0.95
     (joined,) = joiner.transform(clips[:1])

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from layouts import write_joints_table
 
+import hoir
 from hoir.cues.sequence import Timed
+from hoir.demo.scenes import draw_scene
 from hoir.options import Options
 from hoir.recipe.learners import make_pipeline
 from hoir.recognizer.model_file import read_model
@@ -20,3 +23,29 @@ def test_format_1():
     values = arrays["points/level/mean"] + np.sin(np.arange(5 * 294)).reshape(5, 294) / 10
     (scores,) = classifier.predict_proba([{"points": Timed(np.arange(5.0), np.float32(values))}])
     assert scores == pytest.approx([0.410273, 0.170701, 0.419026], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [("lle-hmm", [0.00812, 0.99, 0.00197]), ("isomap-fusion", [5.45e-9, 1, 8.65e-10])],
+)
+def test_format_1_with_a_reduction(name, scores, tmp_path):
+    """Trained on the drawn joints of six clips."""
+    model = hoir.load(Path(__file__).with_name("stored") / f"format-1-{name}.hoir")
+    clip = write_joints_table(tmp_path / "a.mp4", draw_scene("phone", 5, frames=8).joints, 12)
+    assert list(model.predict(clip).scores.values()) == pytest.approx(scores, rel=0.05)
+
+
+def test_format_1_keeps_the_array_names_of_graph(table, tmp_path):
+    """A stored GCN would be too large to keep here."""
+    hoir.train(
+        table, tmp_path / "m", recipe="graph", settings={"classifier.epochs": 1, "video.frames": 8}
+    )
+    layers = ("convolution_1.linear", "convolution_2.linear", "dense")
+    assert set(read_model(tmp_path / "m")[1]) == {
+        "scale",
+        *(f"{layer}.{name}" for layer in layers for name in ("weight", "bias")),
+        *(f"spm_encoder/{name}" for name in ("vocabulary", "mean", "components")),
+        *(f"joiner/{name}" for name in ("widths", "mean", "shares", "level_scale", "change_scale")),
+        *(f"reducer/{name}" for name in ("rows", "geodesics", "offsets", "axes")),
+    }

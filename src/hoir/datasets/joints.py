@@ -3,9 +3,11 @@
 docs/data.md gives the formats.
 """
 
+import io
 import math
 import zipfile
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 
 from hoir.datasets.table import table_rows
 from hoir.errors import InputError
+from hoir.files import stamp
 from hoir.networks.body_layout import JOINTS
 from hoir.people.box import Box
 from hoir.people.track import Pose
@@ -20,7 +23,7 @@ from hoir.video import Frame, open_video
 from hoir.video.depth import KINECT_FOCAL_LENGTH, KINECT_RATE_HZ, kinect_file
 from hoir.video.frame import nearest_steps
 
-MAX_JOINTS_BYTES = 64 * 2**20
+MAX_JOINTS_BYTES, MAX_ARCHIVE_BYTES = 64 * 2**20, 2**30
 _TABLE_ENDING = ".joints.csv"
 _KINECT_JOINTS = 20
 # A Kinect's picture is a mirror's, and hoir names the sides as the picture shows them.
@@ -69,6 +72,10 @@ def joints_file(source: Path) -> Path | None:
     return table if table.is_file() else kinect_file(source, "skeleton.txt")
 
 
+def joints_have_depth(source: Path) -> bool:
+    return not str(joints_file(source)).lower().endswith(_TABLE_ENDING)
+
+
 def read_joints(source: Path) -> Joints:
     """The joints of a joints-only source, or those beside a video."""
     file = joints_file(source)
@@ -79,7 +86,7 @@ def read_joints(source: Path) -> Joints:
     if file.stat().st_size > MAX_JOINTS_BYTES:
         raise InputError(f"{file}: a joints file may have {MAX_JOINTS_BYTES // 2**20} MB at most")
     if file.suffix.lower() == ".csv":
-        return _from_table(file)
+        return _from_table(file, stamp(file))
     rows = _skeleton_rows(file)
     joints = _from_kinect(rows[:, :, 0, :3])
     if file == source or joints.metres is None:
@@ -94,9 +101,18 @@ def read_joints(source: Path) -> Joints:
 
 def sequences_in(archive: Path) -> list[Path]:
     """The sequences of an .npz file, each named as if the file were a folder."""
+    names = sorted(_opened(archive, stamp(archive)).namelist())
+    return [archive / name.removesuffix(".npy") for name in names]
+
+
+@lru_cache(maxsize=1)  # to read its index again for each sequence would take quadratic time
+def _opened(archive: Path, _stamp: object) -> zipfile.ZipFile:
+    if archive.stat().st_size > MAX_ARCHIVE_BYTES:
+        raise InputError(
+            f"{archive}: an .npz file may have {MAX_ARCHIVE_BYTES // 2**20} MB at most"
+        )
     try:
-        with zipfile.ZipFile(archive) as file:
-            return [archive / name.removesuffix(".npy") for name in sorted(file.namelist())]
+        return zipfile.ZipFile(io.BytesIO(archive.read_bytes()))
     except zipfile.BadZipFile as error:
         raise InputError(f"{archive}: it is not an .npz file, or it is cut off") from error
 
@@ -110,12 +126,12 @@ def _in_archive(source: Path) -> bool:
 
 
 def _archived(source: Path) -> NDArray[np.float64]:
+    archive = _opened(source.parent, stamp(source.parent))
     try:
-        with zipfile.ZipFile(source.parent) as archive:
-            entry = archive.getinfo(f"{source.name}.npy")
-            if entry.file_size > MAX_JOINTS_BYTES:
-                raise ValueError(f"it is over {MAX_JOINTS_BYTES // 2**20} MB")
-            metres = np.lib.format.read_array(archive.open(entry)).astype(float)
+        entry = archive.getinfo(f"{source.name}.npy")
+        if entry.file_size > MAX_JOINTS_BYTES:
+            raise ValueError(f"it is over {MAX_JOINTS_BYTES // 2**20} MB")
+        metres = np.lib.format.read_array(archive.open(entry)).astype(float)
     except KeyError as error:
         raise InputError(f"{source.parent}: it has no sequence {source.name!r}") from error
     except Exception as error:  # zip and NumPy report damage in many ways
@@ -155,7 +171,8 @@ def _skeleton_rows(file: Path) -> NDArray[np.float64]:
     return np.array(frames)
 
 
-def _from_table(file: Path) -> Joints:
+@lru_cache(maxsize=4)  # the pieces of a recording share one
+def _from_table(file: Path, _stamp: object) -> Joints:
     columns = ["time_s", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xy")]
     rows = []
     for line, row in table_rows(file, required=columns):

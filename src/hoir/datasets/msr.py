@@ -1,5 +1,6 @@
 """MSR Daily Activity 3D (Wang, Liu, Wu and Yuan, 2012), whose file names hold the labels."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -14,25 +15,20 @@ ACTIONS = (
     "walk", "play guitar", "stand up", "sit down",
 )  # fmt: skip
 _NAME = re.compile(r"a(0[1-9]|1[0-6])_(s\d\d)_e\d\d")
+# Folders of other names are the user's own classes.
+_PART = re.compile(r"msr|^((pack|part)\W?\d+|rgb|depth|skeletons?)$", re.IGNORECASE)
 _KINDS = ("_rgb.avi", "_depth.bin", "_skeleton.txt")  # a clip is the first of these that it has
 
 
 def read_msr(root: Path) -> list[Segment]:
     """The clips in a download, which comes in parts that may each have a folder; else none."""
     entries = visible_entries(root)
-    parts = [visible_entries(entry) for entry in entries if entry.is_dir()]
-    found = [
-        [f for f in files if _NAME.match(f.name) and f.name[11:] in _KINDS]
-        for files in (entries, *parts)
-    ]
-    # Folders that each hold other actions under other names are the user's own classes.
-    if not found[0] and all(len({f.name[:3] for f in files}) < 2 for files in found):
-        return []
+    parts = (entry for entry in entries if entry.is_dir() and _PART.search(entry.name))
+    files = [*entries, *(file for part in parts for file in visible_entries(part))]
     clips: dict[str, Path] = {}
-    for file in sorted(
-        (f for files in found for f in files), key=lambda f: _KINDS.index(f.name[11:])
-    ):
-        clips.setdefault(file.name[:11], file)
+    for kind, file in itertools.product(_KINDS, files):
+        if (name := _NAME.match(file.name)) and file.name == name[0] + kind:
+            clips.setdefault(name[0], file)
     return [_segment(clips[name]) for name in sorted(clips)]
 
 

@@ -33,7 +33,7 @@ MEAN = "mean"
 class PartRates:
     """Shares of the true points, by part and as their `mean`. A missing point counts as wrong."""
 
-    people: int  # frames or photos with a true person
+    poses: int  # how many true ones were compared
     found: dict[str, float]  # given at all, right or wrong
     within_15_px: dict[str, float]
     within_tenth: dict[str, float]
@@ -155,7 +155,7 @@ def _rates(comparisons: list[_Comparison]) -> PartRates:
     overlaps = [c.mask_iou for c in comparisons if c.mask_iou is not None]
     classes = sorted({label for label in labels if label is not None})
     return PartRates(
-        people=len(comparisons),
+        poses=len(comparisons),
         found=shares(errors < np.inf),
         within_15_px=shares(errors <= NEAR_PX),
         within_tenth=shares(errors <= NEAR_SHARE * sizes),

@@ -83,7 +83,7 @@ def _parts(rates: PartRates) -> Iterator[Table]:
     )
     yield Table(
         "Body-part detection rate",
-        f"Against the true joints of {rates.people} people.{overlap}",
+        f"Against {rates.poses} true poses.{overlap}",
         ["Part", "Found", "Within 15 pixels", "Within a tenth of the body"],
         rows(rates.found, rates.within_15_px, rates.within_tenth),
     )

@@ -1,14 +1,22 @@
 """What a recipe reads of a segment: frames, and the depth and joints that were recorded too."""
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from hoir.datasets import Segment
-from hoir.datasets.joints import is_archive, is_joints_only, joints_file, read_joints
+from hoir.datasets.joints import (
+    Joints,
+    is_archive,
+    is_joints_only,
+    joints_file,
+    joints_have_depth,
+    read_joints,
+)
 from hoir.errors import InputError, InputWarning, UsageError
 from hoir.files import checksum, digest
 from hoir.people.track import Track
@@ -37,12 +45,21 @@ def suited(recipe: Recipe, segments: Sequence[Segment]) -> Recipe:
         settings = {"cues": cues, "people.silhouettes": "none", "people.points": "recorded"}
         settings |= {"video.depth": "never", "cleanup": "default"}
     elif recipe.video.depth == "if-present":
-        without = [source for source in sources if not depth_file(source)]
-        if 0 < len(without) < len(sources):
-            message = f"{without[0]} has no depth beside it, so no clip's depth is used"
-            warnings.warn(message, InputWarning, stacklevel=1)
-        settings["video.depth"] = "never" if without else "always"
-    return make_recipe(recipe, settings)
+        settings["video.depth"] = _depth_use(sources, depth_file)
+    recipe = make_recipe(recipe, settings)
+    if recipe.people.points == "recorded" and recipe.joints.depth == "if-present":
+        has_use = {"posture", "lop"} & set(recipe.cues)
+        use = _depth_use(sources, joints_have_depth) if has_use else "never"
+        recipe = make_recipe(recipe, {"joints.depth": use})
+    return recipe
+
+
+def _depth_use(sources: list[Path], has_depth: Callable[[Path], object]) -> str:
+    without = [source for source in sources if not has_depth(source)]
+    if 0 < len(without) < len(sources):
+        message = f"{without[0]} has no depth, so no clip's depth is used"
+        warnings.warn(message, InputWarning, stacklevel=1)
+    return "never" if without else "always"
 
 
 @dataclass(frozen=True)
@@ -70,7 +87,7 @@ class Source:
             count = self.recipe.video.frames if self.segment.source.is_dir() else 1
             self._with_depth(self._sample(self._video, count))
             if self._is_recorded:
-                read_joints(self.segment.source)
+                self._joints()
         else:
             self.recorded([])
 
@@ -84,7 +101,7 @@ class Source:
         """The joints at these frames or, with none, at the times that frames would have."""
         if not self._is_recorded:
             return None
-        segment, joints, video = self.segment, read_joints(self.segment.source), self.recipe.video
+        segment, joints, video = self.segment, self._joints(), self.recipe.video
         if frames:
             scale = display_scale(segment, frames[0])
             return Track(1, [pose for frame in frames if (pose := joints.pose_at(frame, scale))])
@@ -118,6 +135,14 @@ class Source:
         if not (file := depth_file(self.segment.source)):
             raise InputError(f"{self.segment.source}: it has no depth beside it, which is needed")
         return DepthFile(file)
+
+    def _joints(self) -> Joints:
+        joints = read_joints(self.segment.source)
+        if self.recipe.joints.depth == "never":
+            return replace(joints, metres=None)
+        if joints.metres is None:
+            raise InputError(f"{self.segment.source}: its joints have no depth, which is needed")
+        return joints
 
     def _sample(self, video: Video, count: int) -> list[Frame]:
         span = self.segment.start_s, self.segment.end_s

@@ -16,7 +16,7 @@ _COLOUR_GAP = 20.0  # in L*a*b*; means this far apart have a similarity of 1 / e
 
 
 def merge_regions(
-    picture: Picture, superpixels: NDArray[np.integer], regions: int = 3, size_bias: float = 0.25
+    picture: Picture, superpixels: NDArray[np.integer], regions: int = 3, size_bias: float = 0.15
 ) -> NDArray[np.int32]:
     """Merge neighbouring superpixels until `regions` are left. The largest is labelled 0.
 

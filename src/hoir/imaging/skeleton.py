@@ -41,7 +41,7 @@ def ift_skeleton(mask: NDArray[np.bool_]) -> Skeleton:
         cv2.drawContours(shape, [outline], 0, (1,), cv2.FILLED)
     squared, roots = _forest(shape, outline)
     costs = np.where(shape, np.sqrt(squared, dtype=np.float32), np.float32(-1))
-    return Skeleton(outline, costs, roots, _scales(roots, len(outline)))
+    return Skeleton(outline, costs, roots, _scales(squared, roots, len(outline)))
 
 
 @kernel
@@ -69,15 +69,17 @@ def _forest(
 
 
 @kernel
-def _scales(roots: NDArray[np.int32], length: int) -> NDArray[np.int32]:
-    """Only the pixel with the earlier root takes the gap, so the skeleton is one pixel wide."""
+def _scales(costs: NDArray[np.int32], roots: NDArray[np.int32], length: int) -> NDArray[np.int32]:
+    """Only the deeper of two pixels takes their gap, so the skeleton is one pixel wide."""
     height, width = roots.shape
     scales = np.minimum(roots, np.int32(0))
     for y in range(height):
         for x in range(width):
             for v, u in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
-                if roots[y, x] >= 0 and 0 <= v < height and 0 <= u < width:
-                    gap = roots[v, u] - roots[y, x]
+                if not (0 <= v < height and 0 <= u < width) or min(roots[y, x], roots[v, u]) < 0:
+                    continue
+                if (costs[y, x], roots[v, u]) > (costs[v, u], roots[y, x]):
+                    gap = abs(roots[v, u] - roots[y, x])
                     scales[y, x] = max(scales[y, x], min(gap, length - gap))
     return scales
 

@@ -75,6 +75,8 @@ class Parts:
             uses_network |= bool(sums)
             if recipe.people.silhouettes == "regions":
                 identity += [recipe.regions.model_dump(), recipe.cleanup.model_dump()]
+            if recipe.people.points == "recorded":
+                identity.append(recipe.joints.depth)
         return [*identity, self.runtime.arithmetic if uses_network else None]
 
     @property

@@ -11,6 +11,7 @@ CueName = Literal[
     "body", "hands", "scene", "points", "trajectories", "liop", "posture", "lop", "spm", "gist"
 ]
 ClassifierName = Literal["fusion", "gcn", "cnn", "fcn", "hmm"]
+DepthUse = Literal["never", "always", "if-present"]
 FrameCount = Annotated[int, Field(ge=1, le=64)]
 
 APPEARANCE_CUES = {"body", "hands", "scene"}
@@ -26,7 +27,7 @@ class VideoSettings(Section):
     frames: int = Field(default=12, ge=1, le=2000)
     rate_hz: float = Field(default=0, ge=0)
     max_side_px: int = Field(default=1280, ge=64)
-    depth: Literal["never", "always", "if-present"] = "never"
+    depth: DepthUse = "never"
 
 
 class CleanupSettings(Section):
@@ -49,6 +50,10 @@ class PeopleSettings(Section):
     max_people: int = Field(default=3, ge=1, le=20)
 
 
+class JointSettings(Section):
+    depth: DepthUse = "if-present"
+
+
 class RegionSettings(Section):
     method: Literal["quickshift", "felzenszwalb"] = "quickshift"
     side_px: int = Field(default=160, ge=32, le=640)
@@ -56,7 +61,7 @@ class RegionSettings(Section):
     max_distance: float = Field(default=8, ge=4, le=100)
     scale: float = Field(default=50, gt=0)
     min_pixels: int = Field(default=20, ge=10)
-    size_bias: float = Field(default=0.25, ge=0, le=2)
+    size_bias: float = Field(default=0.15, ge=0, le=2)
 
 
 class AppearanceSettings(Section):
@@ -100,6 +105,7 @@ class Recipe(Section):
     cleanup: CleanupSettings = CleanupSettings()
     networks: NetworkSettings = NetworkSettings()
     people: PeopleSettings = PeopleSettings()
+    joints: JointSettings = JointSettings()
     regions: RegionSettings = RegionSettings()
     cues: tuple[CueName, ...] = Field(default=("body", "hands", "scene", "points"), min_length=1)
     appearance: AppearanceSettings = AppearanceSettings()
