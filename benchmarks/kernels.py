@@ -25,7 +25,7 @@ from hoir.video import Picture, open_video, sample_frames
 from hoir.video.frame import grey
 from hoir.video.images import read_image
 
-PHOTOS, CLIPS, TURNS = 8, 40, 5
+PHOTOS, CLIPS, TURNS = 8, 60, 7
 SIZES = {"jhmdb": (320, 240), "florence": (640, 480)}
 _GABOR = [
     cv2.getGaborKernel((21, 21), 1.5**scale, np.pi * turn / 8, 3 * 1.5**scale, 0.5)
@@ -77,7 +77,7 @@ def _extraction(segments: list[hoir.Segment]) -> list[float]:
     jobs = extractors[0].plan(segments)[0]
     frames = sum(len(clip.cues["gist"]) for clip in extractors[1].run(jobs)[0])
     turns = []
-    for segment in segments[:: CLIPS // TURNS]:
+    for segment in segments[:: CLIPS // TURNS][:TURNS]:
         pair = [frame.picture for frame in sample_frames(open_video(segment.source), 600)[:2]]
         with one_thread_each():
             glue = _milliseconds(partial(_glue, *pair))

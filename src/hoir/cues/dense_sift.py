@@ -12,13 +12,13 @@ from hoir.video.frame import grey, resize
 
 GRID = 12
 _STEP_PX = 10
+_CENTRES = _STEP_PX * (np.indices((GRID, GRID)).T + 0.5)
 
 
 def dense_sift(picture: Picture) -> NDArray[np.uint8]:
     """(12, 12, 128): descriptors of 16 pixels a side, in the picture resized to 120 by 120."""
-    centres = _STEP_PX * (np.indices((GRID, GRID)).T + 0.5)
     square = resize(grey(picture), GRID * _STEP_PX, GRID * _STEP_PX)
-    return sift(square, centres).reshape(GRID, GRID, -1)
+    return sift(square, _CENTRES).reshape(GRID, GRID, -1)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 from numpy import float32
 from numpy.typing import NDArray
@@ -32,17 +33,22 @@ def gist(picture: Picture, grid: int = 4) -> NDArray[float32]:
     brightness = resize(grey(picture), _SIDE_PX, _SIDE_PX).astype(float32)
     brightness -= brightness.min()
     logarithm = np.log1p(255 / max(brightness.max(), 1) * brightness)
-    padded, blur = np.pad(logarithm, _WHITENING_MARGIN_PX, "symmetric"), _blur()
+    padded, blur = _mirrored(logarithm, _WHITENING_MARGIN_PX), _blur()
     whitened = padded - blur @ padded @ blur
     evened = whitened / (0.2 + np.sqrt(np.abs(blur @ whitened**2 @ blur)))
     inside = slice(_WHITENING_MARGIN_PX, -_WHITENING_MARGIN_PX)
-    spectrum = fft.fft2(np.pad(evened[inside, inside], _MARGIN_PX, "symmetric")).ravel()
+    spectrum = fft.fft2(_mirrored(evened[inside, inside], _MARGIN_PX)).ravel()
     cells = []
     for scale, side in enumerate(_BAND_SIDES):
         (band, filters), means = _gabor_band(scale), _cell_means(side, grid)
-        strengths = np.abs(fft.ifft2(spectrum[band] * filters, overwrite_x=True))
+        strengths = np.abs(fft.ifft2(spectrum.take(band) * filters, overwrite_x=True))
         cells.append((means @ strengths @ means.T).swapaxes(1, 2))
     return np.ravel(cells)
+
+
+def _mirrored(picture: NDArray[np.floating], margin: int) -> NDArray[float32]:
+    padded = cv2.copyMakeBorder(picture, margin, margin, margin, margin, cv2.BORDER_REFLECT)
+    return np.asarray(padded, float32)
 
 
 @cache

@@ -32,27 +32,30 @@ def quickshift(
     # With a margin, a neighbour is a fixed step along the flattened picture.
     inside = np.s_[..., reach + 1 : reach + 1 + height, :width]
     planes = np.full((3, height + 2 * reach + 2, width + reach), _FAR, float32)
-    planes[inside] = ratio * lab_planes(picture)
+    np.multiply(ratio, lab_planes(picture), out=planes[inside])
     colours, stride = planes.reshape(3, -1), planes.shape[2]
-    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
-    steps, spans = down * stride + across, (down**2 + across**2).astype(float32)
+    ahead, nearest_first = _neighbours(reach, stride)
     first, last = (reach + 1) * stride, (reach + 1 + height) * stride
 
-    ahead = steps > 0
-    sums = _density(colours, steps[ahead], spans[ahead], first, last, float32(kernel_px))
-    density = np.full(planes.shape[1:], -np.inf)
-    density[inside] = sums.reshape(density.shape)[inside] + _tie_breaker(height, width)
-    nearest_first = np.argsort(spans, kind="stable")[1:]
-    labels = _trees(
-        colours, density.ravel(), steps[nearest_first], spans[nearest_first], max_distance**2
-    )
-    return np.ascontiguousarray(labels.reshape(density.shape)[inside])
+    sums = _density(colours, *ahead, first, last, float32(kernel_px))
+    density = sums + _tie_breaker(height, width, reach)
+    labels = _trees(colours, density, *nearest_first, max_distance**2)
+    return np.ascontiguousarray(labels.reshape(planes.shape[1:])[inside])
 
 
 @lru_cache(maxsize=4)
-def _tie_breaker(height: int, width: int) -> NDArray[np.float64]:
-    """Faint, fixed noise, without which a flat area has no denser point."""
-    return np.random.default_rng(42).normal(0, 1e-5, (height, width))
+def _neighbours(reach: int, stride: int) -> list[tuple[NDArray[np.int64], NDArray[float32]]]:
+    """The steps to neighbours and their squared lengths: those ahead, and all, nearest first."""
+    down, across = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    steps, spans = down * stride + across, (down**2 + across**2).astype(float32)
+    return [(steps[which], spans[which]) for which in (steps > 0, spans.argsort(stable=True)[1:])]
+
+
+@lru_cache(maxsize=4)
+def _tie_breaker(height: int, width: int, reach: int) -> NDArray[np.float64]:
+    """Faint, fixed noise, without which a flat area has no denser point; -inf in the margin."""
+    noise = np.random.default_rng(42).normal(0, 1e-5, (height, width))
+    return np.pad(noise, [(reach + 1, reach + 1), (0, reach)], constant_values=-np.inf).ravel()
 
 
 @kernel

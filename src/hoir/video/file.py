@@ -84,6 +84,8 @@ class VideoFile:
                     raise InputError(f"{self.path}: it has no pictures, only sound or data")
                 if stream.width * stream.height > _THREADED_PIXELS:
                     stream.thread_type = "AUTO"
+                else:
+                    stream.thread_count = 1
                 yield container, stream
         except av.FFmpegError as error:
             cause = "it is not a video, or it is damaged or cut off"
