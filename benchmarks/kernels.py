@@ -16,8 +16,8 @@ import hoir
 from benchmarks.common import print_header, print_row, table_of
 from hoir import stages
 from hoir.extraction import Extractor
-from hoir.extraction.extractor import one_thread_each
-from hoir.extraction.source import suited
+from hoir.extraction.suiting import suited
+from hoir.extraction.threads import one_thread_each
 from hoir.options import Options
 from hoir.recipe import make_recipe
 from hoir.recipe.parts import Parts

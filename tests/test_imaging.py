@@ -8,7 +8,7 @@ from scipy import ndimage
 from skimage import color, data, measure, segmentation
 from sklearn.metrics import adjusted_rand_score
 
-from hoir import stages
+from hoir import UsageError, stages
 from hoir.imaging.colour import lab_planes
 
 PHOTOS = ["astronaut", "coffee", "rocket"]
@@ -164,3 +164,19 @@ def test_a_stick_figure_gives_its_points_and_no_limb_that_it_lacks(hidden):
 
 def test_an_empty_mask_has_no_points():
     assert np.isnan(stages.body_points(stages.ift_skeleton(np.zeros((9, 9), bool)))).all()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: stages.felzenszwalb(data.camera()),
+        lambda: stages.quickshift(photo("coffee") / 255),
+        lambda: stages.gist(np.zeros((9, 9, 4), np.uint8)),
+        lambda: stages.merge_regions(photo("coffee"), np.zeros((480, 640), int)),
+        lambda: stages.local_occupancy(np.ones((9, 9)), [(1, 2)]),
+        lambda: stages.EmbeddedHMM().fit([np.ones((3, 2)), np.ones((0, 2))]),
+    ],
+)
+def test_arrays_of_the_wrong_kind_are_refused(call):
+    with pytest.raises(UsageError, match="pass "):
+        call()

@@ -13,7 +13,8 @@ import hoir
 from hoir import InputError, InputWarning, Segment, UsageError
 from hoir.datasets.joints import read_joints
 from hoir.demo.scenes import draw_room, draw_scene
-from hoir.extraction.source import Source, suited
+from hoir.extraction.source import Source
+from hoir.extraction.suiting import suited
 from hoir.recipe import make_recipe
 from hoir.video import open_video, sample_frames
 

@@ -48,7 +48,7 @@ def test_embeddings_map_new_rows_as_scikit_learn_does(ours, theirs):
 
 
 @pytest.mark.parametrize("embedding", [stages.Isomap(3, 8), stages.LocallyLinearEmbedding(3, 8)])
-@given(seeds, st.integers(2, 30))
+@given(seeds, st.integers(1, 30))
 def test_embeddings_take_few_repeated_or_far_apart_rows(embedding, seed, count):
     random = np.random.default_rng(seed)
     rows = random.integers(0, 3, (count, 4)) + 50 * random.integers(0, 3, (count, 1))

@@ -61,7 +61,8 @@ def demo(
 ) -> None:
     """Draw sample clips, train, evaluate and write a report."""
     print(
-        "Drawing sample clips, then training on them. The first run fetches about 1 GB of networks."
+        "Drawing sample clips, then training on them. "
+        "The default recipe's first run fetches about 1 GB of networks."
     )
     from hoir.demo.run import run_demo
 

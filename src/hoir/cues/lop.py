@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hoir.compiled import kernel
 from hoir.cues.sequence import Timed, Window
+from hoir.errors import UsageError
 from hoir.people.box import Box
 from hoir.people.depth import points_in_space
 from hoir.people.track import POINTS, Pose
@@ -25,6 +26,8 @@ def local_occupancy(depth: ArrayLike, points: ArrayLike) -> NDArray[np.float32]:
     becomes 1 / (1 + exp(-n / 8)); the paper gives no slope. A point with a NaN gives NaN.
     """
     places = np.asarray(points, float)
+    if places.shape[1:] != (3,):
+        raise UsageError(f"pass points as rows of x, y and depth, not in the shape {places.shape}")
     is_missing = np.isnan(places).any(1)
     counts = _count(np.asarray(depth, np.float32), np.nan_to_num(places).clip(-1e6, 1e6))
     occupancy = np.take(_SIGMOID, counts)

@@ -15,6 +15,7 @@ from hoir.networks.body_layout import JOINTS
 from hoir.people.box import Box
 
 MAX_COCO_BYTES = 2**28
+_MAX_SIDE_PX = 16_384
 _FACE = 5  # the first keypoints: nose, eyes and ears
 _LIMBS = [f"{s}_{j}" for j in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle") for s in "lr"]
 _OUTLINE_BITS = 4  # of a pixel's fractions, for OpenCV
@@ -48,6 +49,8 @@ def is_coco(data: object) -> bool:
 
 def read_coco(file: Path) -> list[Photo]:
     """The photos in which someone has joints. Crowds have none, and are left out."""
+    if not file.is_file():
+        raise InputError(f"{file}: there is no such file")
     if file.stat().st_size > MAX_COCO_BYTES:
         raise InputError(f"{file}: a keypoints file may have {MAX_COCO_BYTES // 2**20} MB at most")
     try:
@@ -64,6 +67,11 @@ def read_coco(file: Path) -> list[Photo]:
         raise InputError(f"{file}: it is not a keypoints file in COCO's format") from error
     if not photos:
         raise InputError(f"{file}: nobody in it has joints")
+    for photo in photos:
+        if photo.file and not photo.file.is_file():
+            raise InputError(f"{file}: its photo {photo.file} is missing")
+        if not 0 < min(photo.width, photo.height) <= max(photo.width, photo.height) <= _MAX_SIDE_PX:
+            raise InputError(f"{file}: a photo's sides must be from 1 to {_MAX_SIDE_PX} pixels")
     return photos
 
 

@@ -3,9 +3,7 @@
 docs/data.md gives the formats.
 """
 
-import io
 import math
-import zipfile
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.datasets.kinect import MAX_JOINTS_BYTES, in_archive, read_archived, read_skeleton
 from hoir.datasets.table import table_rows
 from hoir.errors import InputError
 from hoir.files import stamp
@@ -23,9 +22,7 @@ from hoir.video import Frame, open_video
 from hoir.video.depth import KINECT_FOCAL_LENGTH, KINECT_RATE_HZ, kinect_file
 from hoir.video.frame import nearest_steps
 
-MAX_JOINTS_BYTES, MAX_ARCHIVE_BYTES = 64 * 2**20, 2**30
 _TABLE_ENDING = ".joints.csv"
-_KINECT_JOINTS = 20
 # A Kinect's picture is a mirror's, and hoir names the sides as the picture shows them.
 _FROM_KINECT = [14, 13, 12, 16, 17, 18, 6, 5, 4, 8, 9, 10, 3]
 _KINECT_SIZE = np.array([640, 480])
@@ -61,13 +58,13 @@ class Joints:
 
 def is_joints_only(source: Path) -> bool:
     """Whether a source is a sequence of joints, and not a video."""
-    return source.name.lower().endswith(("_skeleton.txt", _TABLE_ENDING)) or _in_archive(source)
+    return source.name.lower().endswith(("_skeleton.txt", _TABLE_ENDING)) or in_archive(source)
 
 
 def joints_file(source: Path) -> Path | None:
     """The file that holds a source's joints: itself, or one beside its video."""
     if is_joints_only(source):
-        return source.parent if _in_archive(source) else source
+        return source.parent if in_archive(source) else source
     table = source.parent / (source.stem + _TABLE_ENDING)
     return table if table.is_file() else kinect_file(source, "skeleton.txt")
 
@@ -81,13 +78,13 @@ def read_joints(source: Path) -> Joints:
     file = joints_file(source)
     if file is None:
         raise InputError(f"{source}: it has no recorded joints beside it")
-    if _in_archive(source):
-        return _from_kinect(_archived(source))
+    if in_archive(source):
+        return _from_kinect(read_archived(source))
     if file.stat().st_size > MAX_JOINTS_BYTES:
         raise InputError(f"{file}: a joints file may have {MAX_JOINTS_BYTES // 2**20} MB at most")
     if file.suffix.lower() == ".csv":
         return _from_table(file, stamp(file))
-    rows = _skeleton_rows(file)
+    rows = read_skeleton(file)
     joints = _from_kinect(rows[:, :, 0, :3])
     if file == source or joints.metres is None:
         return joints
@@ -99,48 +96,6 @@ def read_joints(source: Path) -> Joints:
     return Joints(np.linspace(0, video.last_time_s(), len(rows)), pixels, joints.metres, math.inf)
 
 
-def sequences_in(archive: Path) -> list[Path]:
-    """The sequences of an .npz file, each named as if the file were a folder."""
-    names = sorted(_opened(archive, stamp(archive)).namelist())
-    return [archive / name.removesuffix(".npy") for name in names]
-
-
-@lru_cache(maxsize=1)  # to read its index again for each sequence would take quadratic time
-def _opened(archive: Path, _stamp: object) -> zipfile.ZipFile:
-    if archive.stat().st_size > MAX_ARCHIVE_BYTES:
-        raise InputError(
-            f"{archive}: an .npz file may have {MAX_ARCHIVE_BYTES // 2**20} MB at most"
-        )
-    try:
-        return zipfile.ZipFile(io.BytesIO(archive.read_bytes()))
-    except zipfile.BadZipFile as error:
-        raise InputError(f"{archive}: it is not an .npz file, or it is cut off") from error
-
-
-def is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".npz" and path.is_file()
-
-
-def _in_archive(source: Path) -> bool:
-    return is_archive(source.parent)
-
-
-def _archived(source: Path) -> NDArray[np.float64]:
-    archive = _opened(source.parent, stamp(source.parent))
-    try:
-        entry = archive.getinfo(f"{source.name}.npy")
-        if entry.file_size > MAX_JOINTS_BYTES:
-            raise ValueError(f"it is over {MAX_JOINTS_BYTES // 2**20} MB")
-        metres = np.lib.format.read_array(archive.open(entry)).astype(float)
-    except KeyError as error:
-        raise InputError(f"{source.parent}: it has no sequence {source.name!r}") from error
-    except Exception as error:  # zip and NumPy report damage in many ways
-        raise InputError(f"{source}: it cannot be read as an array ({error})") from error
-    if metres.shape[1:] != (_KINECT_JOINTS, 3) or not len(metres):
-        raise InputError(f"{source}: its shape is {metres.shape}, not (frames, 20, 3)")
-    return metres
-
-
 def _from_kinect(metres: NDArray[np.float64]) -> Joints:
     """Seen through the sensor's own camera. It writes a lost joint as zeros."""
     metres = metres[:, _FROM_KINECT]
@@ -150,34 +105,14 @@ def _from_kinect(metres: NDArray[np.float64]) -> Joints:
     return Joints(np.arange(len(metres)) / KINECT_RATE_HZ, pixels, metres)
 
 
-def _skeleton_rows(file: Path) -> NDArray[np.float64]:
-    """(frames, 20, 2, 4): the first person's two rows for each joint, NaN with nobody there."""
-    try:
-        # Microsoft's C library writes NaN as -1.#IND or 1.#QNAN.
-        words = ["nan" if "#" in word else word for word in file.read_text("utf-8-sig").split()]
-        numbers, frames, at = np.array(words, float), [], 2
-        if numbers[1] != _KINECT_JOINTS or numbers[0] < 1:
-            raise ValueError
-        for _ in range(int(numbers[0])):
-            if numbers[at] not in (0, 40, 80):
-                raise ValueError
-            first = numbers[at + 1 : at + 161] if numbers[at] else np.full(160, np.nan)
-            frames.append(first.reshape(_KINECT_JOINTS, 2, 4))
-            at += 1 + 4 * int(numbers[at])
-    except (IndexError, OverflowError, ValueError) as error:
-        raise InputError(
-            f"{file}: it is cut off, or not a skeleton file of MSR Daily Activity 3D"
-        ) from error
-    return np.array(frames)
-
-
 @lru_cache(maxsize=4)  # the pieces of a recording share one
 def _from_table(file: Path, _stamp: object) -> Joints:
     columns = ["time_s", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xy")]
     rows = []
     for line, row in table_rows(file, required=columns):
         try:
-            rows.append([float(row.get(c, "").replace(",", ".") or "nan") for c in columns])
+            cells = (row.get(column, "").replace(",", ".") for column in columns)
+            rows.append([np.nan if cell in ("", "NA") else float(cell) for cell in cells])
             if not (rows[-2][0] if len(rows) > 1 else -1e-9) < rows[-1][0] < math.inf:
                 raise ValueError("time_s must start at 0 or later, and rise from row to row")
         except ValueError as error:

@@ -4,7 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
-from hoir.datasets.joints import sequences_in
+from hoir.datasets.kinect import sequences_in
 from hoir.datasets.segment import Segment
 from hoir.errors import InputError
 from hoir.video.images import visible_entries

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hoir.datasets.d3d import read_d3d
 from hoir.datasets.folders import read_class_folders
-from hoir.datasets.joints import is_archive
+from hoir.datasets.kinect import is_archive
 from hoir.datasets.msr import read_msr, read_msr_archive
 from hoir.datasets.olympic import with_video_groups
 from hoir.datasets.segment import Segment

@@ -14,7 +14,8 @@ from hoir.datasets.joints import is_joints_only, joints_file, read_joints
 from hoir.errors import InputError, UsageError
 from hoir.extraction import Extractor
 from hoir.extraction.labelled import refuse_or_warn
-from hoir.extraction.source import Source, display_scale, suited
+from hoir.extraction.source import Source, display_scale
+from hoir.extraction.suiting import suited
 from hoir.options import Options
 from hoir.people.box import Box
 from hoir.people.track import POINTS, Pose, Silhouette, points_of

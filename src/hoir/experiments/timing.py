@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from hoir.evaluation import CrossValidation
 from hoir.extraction import Extractor
-from hoir.extraction.extractor import one_thread_each
+from hoir.extraction.threads import one_thread_each
 from hoir.learn.joining import frame_times
 from hoir.recipe.parts import Parts
 from hoir.recognizer.fitting import fit_classifier

@@ -1,21 +1,19 @@
 """Computing the cues of many clips, several at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import TypeVar
 
-import cv2
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from hoir.cues.sequence import Cues, Each, Timed, Window
 from hoir.datasets import Segment
 from hoir.errors import InputError
 from hoir.extraction.cache import CueCache
 from hoir.extraction.source import Source
+from hoir.extraction.threads import one_thread_each
 from hoir.files import cache_folder, digest
 from hoir.options import Options
 from hoir.recipe.parts import Parts
@@ -68,9 +66,8 @@ class Extractor:
         self.parts, self.progress = parts, options.progress
         self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
         self.cache = CueCache(cache_folder() / "cues") if options.cache else None
-        self._identities = {_PEOPLE: parts.identity(None)} | {
-            n: parts.identity(n) for n in parts.cues
-        }
+        self._identities = {name: parts.identity(name) for name in parts.cues}
+        self._identities[_PEOPLE] = parts.identity(None)
 
     def plan(self, segments: Sequence[Segment]) -> tuple[list[Job], list[Unreadable]]:
         """Check quickly that each segment can be read, and look it up in the cache."""
@@ -145,18 +142,3 @@ class Extractor:
             pool.shutdown(cancel_futures=True)
         unreadable = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
-
-
-@contextmanager
-def one_thread_each() -> Iterator[None]:
-    """Keep OpenCV and BLAS from starting threads of their own, which would fight the workers."""
-    threads = cv2.getNumThreads()
-    cv2.setNumThreads(1)
-    try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
-            yield
-    finally:
-        cv2.setNumThreads(threads)
-
-
-_thread_pools = cache(ThreadpoolController)  # finding them takes milliseconds

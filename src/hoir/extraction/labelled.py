@@ -9,7 +9,7 @@ from hoir.datasets.reading import name_of
 from hoir.datasets.subsets import Classes
 from hoir.errors import InputError, InputWarning
 from hoir.extraction.extractor import Clip, Extractor, Job, Unreadable
-from hoir.extraction.source import suited
+from hoir.extraction.suiting import suited
 from hoir.options import Options
 from hoir.recipe import Recipe
 from hoir.recipe.parts import Parts, fetch_weights

@@ -1,65 +1,23 @@
 """What a recipe reads of a segment: frames, and the depth and joints that were recorded too."""
 
-import warnings
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
 from hoir.datasets import Segment
-from hoir.datasets.joints import (
-    Joints,
-    is_archive,
-    is_joints_only,
-    joints_file,
-    joints_have_depth,
-    read_joints,
-)
-from hoir.errors import InputError, InputWarning, UsageError
+from hoir.datasets.joints import Joints, is_joints_only, joints_file, read_joints
+from hoir.datasets.kinect import is_archive
+from hoir.errors import InputError
 from hoir.files import checksum, digest
 from hoir.people.track import Track
-from hoir.recipe import Recipe, make_recipe
+from hoir.recipe import Recipe
 from hoir.recipe.settings import JOINT_CUES
 from hoir.stopwatch import stage
 from hoir.video import Frame, Video, open_video, sample_frames
 from hoir.video.depth import DepthFile, depth_file
 from hoir.video.frame import nearest_steps
 from hoir.video.source import sample_times
-
-
-def suited(recipe: Recipe, segments: Sequence[Segment]) -> Recipe:
-    """The recipe as these clips allow it. A model keeps that, so all its clips are read alike."""
-    sources = [segment.source for segment in segments]
-    settings: dict[str, object] = {}
-    if all(map(is_joints_only, sources)):
-        if not (cues := [cue for cue in recipe.cues if cue in JOINT_CUES]):
-            raise UsageError(
-                f"{sources[0]} holds joints without video, and the cues {', '.join(recipe.cues)} "
-                "need pictures; set cues to points or posture"
-            )
-        if len(cues) < len(recipe.cues):
-            message = f"the clips are joints without video, so the only cues are: {', '.join(cues)}"
-            warnings.warn(message, InputWarning, stacklevel=1)
-        settings = {"cues": cues, "people.silhouettes": "none", "people.points": "recorded"}
-        settings |= {"video.depth": "never", "cleanup": "default"}
-    elif recipe.video.depth == "if-present":
-        settings["video.depth"] = _depth_use(sources, depth_file)
-    recipe = make_recipe(recipe, settings)
-    if recipe.people.points == "recorded" and recipe.joints.depth == "if-present":
-        has_use = {"posture", "lop"} & set(recipe.cues)
-        use = _depth_use(sources, joints_have_depth) if has_use else "never"
-        recipe = make_recipe(recipe, {"joints.depth": use})
-    return recipe
-
-
-def _depth_use(sources: list[Path], has_depth: Callable[[Path], object]) -> str:
-    without = [source for source in sources if not has_depth(source)]
-    if 0 < len(without) < len(sources):
-        message = f"{without[0]} has no depth, so no clip's depth is used"
-        warnings.warn(message, InputWarning, stacklevel=1)
-    return "never" if without else "always"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.video.frame import Picture
+from hoir.video.frame import Picture, check_picture
 
 _LEVELS = np.arange(256) / 255
 _LINEAR = np.float32(
@@ -18,6 +18,7 @@ _TO_XYZ = np.float32(
 
 def lab_planes(picture: Picture) -> NDArray[np.float32]:
     """CIE L*a*b* as (3, height, width). OpenCV's interpolates, enough to move superpixels."""
+    check_picture(picture)
     linear = np.take(_LINEAR, picture.transpose(2, 0, 1))
     xyz = np.einsum("ij,jyx->iyx", _TO_XYZ, linear)
     x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from hoir.compiled import kernel
 from hoir.imaging.cleanup import gaussian_filter
-from hoir.video.frame import Picture
+from hoir.video.frame import Picture, check_picture
 
 
 def felzenszwalb(
@@ -21,6 +21,7 @@ def felzenszwalb(
 
     The arguments mean what scikit-image's `scale`, `sigma` and `min_size` do.
     """
+    check_picture(picture)
     height, width = picture.shape[:2]
     colours = picture.astype(float32)
     if sigma_px:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hoir.compiled import kernel
+from hoir.errors import UsageError
 from hoir.imaging.colour import lab_planes
 from hoir.imaging.sift import sift
 from hoir.imaging.surf import surf
@@ -27,6 +28,8 @@ def merge_regions(
     alone leaves the whole picture and two specks, what a pair lacks of full similarity is weighed
     by its size to the power `size_bias`; 0 turns this off.
     """
+    if superpixels.shape != picture.shape[:2] or regions < 1:
+        raise UsageError("pass a superpixel for each pixel of the picture, and 1 region or more")
     labels = np.unique(superpixels, return_inverse=True)[1] if superpixels.min() else superpixels
     labels = np.ascontiguousarray(labels, np.int32)
     sums = _colour_sums(labels, lab_planes(picture))

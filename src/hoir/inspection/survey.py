@@ -8,7 +8,8 @@ from pathlib import Path
 from hoir.datasets import Segment
 from hoir.datasets.joints import is_joints_only, read_joints
 from hoir.errors import InputError
-from hoir.extraction.source import Source, suited
+from hoir.extraction.source import Source
+from hoir.extraction.suiting import suited
 from hoir.inspection.output import InspectionFolder
 from hoir.options import Options
 from hoir.people.track import Pose, Track

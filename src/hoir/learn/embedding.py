@@ -27,7 +27,8 @@ class _Embedding(Stored, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     dimensions: int
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        self.rows_ = np.asarray(X, float32)
+        rows = np.asarray(X, float32)
+        self.rows_ = rows if len(rows) > 1 else rows.repeat(2, 0)  # a row needs a neighbour
         squared = self._squared_distances(self.rows_)
         np.fill_diagonal(squared, 0)
         others = squared + np.diag(np.full(len(squared), np.inf, float32))

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from hoir.compiled import kernel
+from hoir.errors import UsageError
 from hoir.learn.pooling import Matrix, equal_stretches
 from hoir.learn.stored import Stored
 
@@ -99,6 +100,8 @@ class EmbeddedHMM(Stored, BaseEstimator):  # type: ignore[misc]
     def _pieces(self, X: Sequence[ArrayLike]) -> tuple[Matrix, NDArray[np.int64]]:
         """All frames as (frames, slices, width), filled out with zeros; and the lengths."""
         sequences = [np.asarray(sequence, float) for sequence in X]
+        if not all(sequence.ndim == 2 and len(sequence) for sequence in sequences):
+            raise UsageError("pass a list of sequences, each (frames, values) with a frame or more")
         frames = np.vstack(sequences)
         frames = np.pad(frames, [(0, 0), (0, -frames.shape[1] % self.slices)])
         return frames.reshape(len(frames), self.slices, -1), np.array([len(s) for s in sequences])
@@ -138,7 +141,10 @@ class HMMClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: ignore[mis
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
         self.classes_, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
         self.log_priors_ = np.log(counts / counts.sum())
-        spread = np.vstack(list(X)).var(0, dtype=float)
+        sequences = [np.asarray(sequence) for sequence in X]  # perhaps too large to stack
+        frames = sum(map(len, sequences))
+        mean = np.sum([sequence.sum(0, float) for sequence in sequences], 0) / frames
+        spread = np.sum([((sequence - mean) ** 2).sum(0) for sequence in sequences], 0) / frames
         models = [
             self._blank().fit(list(compress(X, codes == code)), spread=spread)
             for code in range(len(counts))

@@ -11,7 +11,7 @@ from typing import Unpack, overload
 import numpy as np
 
 from hoir.datasets import Data, Segment
-from hoir.datasets.joints import is_archive, sequences_in
+from hoir.datasets.kinect import is_archive, sequences_in
 from hoir.datasets.subsets import Classes
 from hoir.errors import InputError, UsageError
 from hoir.extraction import Clip, Extractor, Unreadable

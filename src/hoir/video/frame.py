@@ -7,6 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.errors import UsageError
+
 Picture = NDArray[np.uint8]  # (height, width, 3), RGB
 
 
@@ -60,8 +62,18 @@ def resize(picture: Picture, width: int, height: int) -> Picture:
     return np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR))
 
 
+def check_picture(picture: Picture, *, may_be_grey: bool = False) -> None:
+    """Kernels do not check their indices, so what users pass is checked first."""
+    has_channels = picture.shape[2:] == (3,) or (may_be_grey and picture.ndim == 2)
+    if picture.dtype != np.uint8 or not has_channels or not picture.size:
+        raise UsageError(
+            f"pass a picture of uint8 and (height, width, 3), not {picture.dtype} {picture.shape}"
+        )
+
+
 def grey(picture: Picture) -> Picture:
     """The brightness of an RGB picture. A grey one is left as it is."""
+    check_picture(picture, may_be_grey=True)
     return picture if picture.ndim == 2 else np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
 
 
