@@ -7,6 +7,8 @@ from benchmarks.common import WAYS, print_header, print_row, table_of
 
 CHANGES: dict[str, dict[str, object]] = {
     "cues at equal weights": {"reduction.weights": "equal"},
+    "no reduction, classifier `fusion`": {"reduction": "none", "classifier": "fusion"},
+    "the default recipe's `points` as the only cue": {"cues": "points"},
     "network silhouettes, skeleton points": {"people.silhouettes": "network"},
     "larger pictures, Farnebäck flow": {
         "video.max_side_px": 448,

@@ -119,7 +119,7 @@ def experiment(
     names: Annotated[
         list[str] | None,
         Argument(
-            metavar="[NAME]...",
+            metavar="NAME",
             help="accuracy, classifiers, ablation, parts, timing or embedding; all if none.",
         ),
     ] = None,

@@ -59,6 +59,10 @@ class Source:
         """The joints at these frames or, with none, at the times that frames would have."""
         if not self._is_recorded:
             return None
+        with stage("reading joints"):
+            return self._recorded(frames)
+
+    def _recorded(self, frames: list[Frame]) -> Track:
         segment, joints, video = self.segment, self._joints(), self.recipe.video
         if frames:
             scale = display_scale(segment, frames[0])
