@@ -14,6 +14,11 @@ from hoir.video.frame import nearest_steps
 Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 
+def spread_steps(steps: int, count: int) -> list[int]:
+    """The step in the middle of each of `count` equal parts."""
+    return [int((part + 0.5) * steps / count) for part in range(count)]
+
+
 @dataclass(frozen=True, eq=False)
 class Window:
     """A few seconds of one person. A trimmed clip is one window."""
@@ -29,8 +34,8 @@ class Window:
         return np.array([frame.time_s for frame in self.frames])
 
     def spread(self, count: int) -> list[Frame]:
-        """Evenly spaced frames, one from the middle of each equal part. Few frames repeat."""
-        return [self.frames[int((i + 0.5) * len(self.frames) / count)] for i in range(count)]
+        """Evenly spaced frames. Few frames repeat."""
+        return [self.frames[step] for step in spread_steps(len(self.frames), count)]
 
     def shown(self) -> list[tuple[Frame, Pose]]:
         """The frames that show the person, each with their pose."""

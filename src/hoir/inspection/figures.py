@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from hoir.cues.sequence import Window
+from hoir.cues.sequence import Window, spread_steps
 from hoir.people.box import Box
 from hoir.people.track import Pose
 from hoir.video import Frame
@@ -35,8 +35,7 @@ def show(
 def examples(window: Window) -> list[tuple[Frame, Pose]]:
     """A few evenly spaced frames that show the person."""
     shown = window.shown()
-    count = min(EXAMPLES, len(shown))
-    return [shown[int((i + 0.5) * len(shown) / count)] for i in range(count)]
+    return [shown[step] for step in spread_steps(len(shown), min(EXAMPLES, len(shown)))]
 
 
 def jpeg(figure: Figure) -> bytes:

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from hoir.cues.sequence import Cues
+from hoir.learn.classifier import Classifier
 from hoir.learn.kernel import Kernel
 from hoir.learn.pooling import Matrix, pool
 from hoir.learn.weighting import INTERCEPT, learn_weighting
@@ -19,7 +19,7 @@ _USUAL_WEIGHTS = {"level": 1.0, "trend": 0.7, "extremes": 0.3}
 _CHUNK = 2000
 
 
-class FusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class FusionClassifier(Classifier):
     """Kernel ridge regression on a learnt sum of kernels, with calibrated probabilities.
 
     A sample is one clip's cues. Each cue is pooled over time in three ways, and each pooling gives
@@ -69,10 +69,6 @@ class FusionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             self._similarity(X[i : i + _CHUNK]) @ self.dual_ for i in range(0, len(X), _CHUNK)
         ]
         return np.asarray(softmax(np.vstack(scores), 1))
-
-    def predict(self, X: Sequence[Cues]) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(1)
-        return np.asarray(self.classes_[best])
 
     @property
     def cue_weights_(self) -> dict[str, float]:

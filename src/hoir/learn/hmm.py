@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from hoir.compiled import kernel
 from hoir.errors import UsageError
+from hoir.learn.classifier import Classifier
 from hoir.learn.pooling import Matrix, equal_stretches
 from hoir.learn.stored import Stored
 
@@ -128,7 +129,7 @@ class EmbeddedHMM(Stored, BaseEstimator):  # type: ignore[misc]
         self.variances_ = (scatter + prior * by_slice @ variances / counts) / (counts + prior)
 
 
-class HMMClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class HMMClassifier(Stored, Classifier):
     """One `EmbeddedHMM` a class; the class with the highest posterior wins.
 
     Departure: an HMM takes frames for independent evidence, so its posterior is nearly always 0
@@ -162,10 +163,6 @@ class HMMClassifier(Stored, ClassifierMixin, BaseEstimator):  # type: ignore[mis
         ]
         lengths = np.array([[np.shape(sequence)[0]] for sequence in X])
         return np.asarray(softmax((np.transpose(log_likelihoods) + self.log_priors_) / lengths, 1))
-
-    def predict(self, X: Sequence[ArrayLike]) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(1)
-        return np.asarray(self.classes_[best])
 
     def _blank(self) -> EmbeddedHMM:
         return EmbeddedHMM(**(self.model.get_params() if self.model else {}))

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
+from hoir.learn.classifier import Classifier
 from hoir.learn.pooling import Matrix, in_stretches
 from hoir.learn.sequence_networks import build_network
 from hoir.learn.stored import Arrays
@@ -21,7 +21,7 @@ _RATE, _MOMENTUM, _DECAY = 0.01, 0.9, 1e-4
 _RATE_FALLS_AFTER = 0.4  # of the epochs: every 40 of the paper's 100
 
 
-class _NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _NetworkClassifier(Classifier):
     """A sample is a sequence (frames, values), which is averaged into `steps` equal stretches.
 
     With `bf16`, training multiplies in 16 bits, three times as fast where the processor can.
@@ -76,10 +76,6 @@ class _NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                     batch = layer(batch)
             probabilities.append(batch.double().softmax(1).numpy())
         return np.vstack(probabilities)
-
-    def predict(self, X: Sequence[ArrayLike]) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(1)
-        return np.asarray(self.classes_[best])
 
     def to_arrays(self) -> Arrays:
         """All that was learnt but the classes, for a model file."""

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
 
-from hoir.cues.sequence import Cues, Timed
+from hoir.cues.sequence import Cues, Timed, spread_steps
+from hoir.learn.classifier import Classifier
 from hoir.learn.fusion import FusionClassifier
 from hoir.learn.joining import Joiner, frame_times
 from hoir.learn.pooling import Matrix
@@ -20,7 +20,7 @@ _MAX_SAMPLED_CLIPS, _LEAST_SAMPLED_FRAMES = 750, 8
 _BATCH_FRAMES = 500  # few enough to hold at full width, and enough to multiply quickly
 
 
-class Pipeline(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class Pipeline(Classifier):
     """A classifier of clips' cues. Any step but the classifier may be left out.
 
     `encoders` turn the cached half of a cue that learns into its values. They and the reducer
@@ -81,10 +81,6 @@ class Pipeline(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         inputs = self._inputs(self.prepare(X))
         with stage("classifier"):
             return np.asarray(self.classifier.predict_proba(inputs))
-
-    def predict(self, X: Sequence[Cues]) -> NDArray[Any]:
-        best = self.predict_proba(X).argmax(1)
-        return np.asarray(self.classes_[best])
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -152,7 +148,7 @@ def _batches(X: Sequence[Cues]) -> list[list[Cues]]:
 def _thinned(cues: Cues, frames: int) -> Cues:
     times_s = frame_times(cues)
     if frames < len(times_s):
-        times_s = times_s[((np.arange(frames) + 0.5) * len(times_s) / frames).astype(int)]
+        times_s = times_s[spread_steps(len(times_s), frames)]
     return {name: cue.at(times_s) for name, cue in cues.items()}
 
 
