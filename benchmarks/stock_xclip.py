@@ -1,5 +1,6 @@
 """The peer: X-CLIP as a user would run it from transformers, with logistic regression on top."""
 
+from collections.abc import Sized
 from pathlib import Path
 
 import av
@@ -23,12 +24,14 @@ class StockXClip:
     def __init__(self) -> None:
         self.model = XCLIPModel.from_pretrained("microsoft/xclip-base-patch32", dtype=torch.float32)
 
-    @torch.inference_mode()
     def embed(self, path: Path) -> NDArray[np.float32]:
         with av.open(str(path)) as container:
             frames = list(container.decode(video=0))
-        chosen = np.linspace(0, len(frames) - 1, FRAMES).round().astype(int)
-        crops = np.stack([_centre(frames[i].to_ndarray(format="rgb24")) for i in chosen])
+        return self.embed_pictures([frames[i].to_ndarray(format="rgb24") for i in _chosen(frames)])
+
+    @torch.inference_mode()
+    def embed_pictures(self, pictures: list[np.ndarray]) -> NDArray[np.float32]:
+        crops = np.stack([_centre(pictures[i]) for i in _chosen(pictures)])
         pixels = standardise(torch.from_numpy(crops).permute(0, 3, 1, 2).float())
         embedding = self.model.get_video_features(pixels[None]).pooler_output[0].numpy()
         return np.asarray(embedding / np.linalg.norm(embedding))
@@ -38,6 +41,10 @@ def fit_peer(embeddings: ArrayLike, labels: ArrayLike) -> Pipeline:
     return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(
         embeddings, labels
     )
+
+
+def _chosen(frames: Sized) -> list[int]:
+    return list(np.linspace(0, len(frames) - 1, FRAMES).round().astype(int))
 
 
 def _centre(picture: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ def clip(label, content, subject=None, fold=None):
     segment = Segment(
         Path("clip.mp4"), str(label), subject=subject and str(subject), fold=fold and str(fold)
     )
-    return Clip(segment, str(content), {}, 1)
+    return Clip(segment, str(content), [{}], 1)
 
 
 def study(subjects, takes=2):

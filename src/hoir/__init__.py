@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from hoir.evaluation import Evaluation
     from hoir.experiments import Experiments
     from hoir.inspection import Inspection
+    from hoir.model import Recognizer, from_labels, load, train
     from hoir.recipe import Recipe
-    from hoir.recognizer import Prediction, Recognizer, load, train
+    from hoir.recognizer import Prediction
+    from hoir.timeline import Timeline
 
 __all__ = [
     "Evaluation",
@@ -28,9 +30,11 @@ __all__ = [
     "Recipe",
     "Recognizer",
     "Segment",
+    "Timeline",
     "UsageError",
     "evaluate",
     "experiment",
+    "from_labels",
     "inspect",
     "load",
     "read_data",
@@ -43,8 +47,10 @@ _HOMES = {
     "evaluation": ("Evaluation",),
     "experiments": ("Experiments",),
     "inspection": ("Inspection",),
+    "model": ("Recognizer", "from_labels", "load", "train"),
     "recipe": ("Recipe",),
-    "recognizer": ("Prediction", "Recognizer", "load", "train"),
+    "recognizer": ("Prediction",),
+    "timeline": ("Timeline",),
 }
 
 

@@ -36,7 +36,7 @@ def evaluate(
     _check_report(report)
     evaluation = CrossValidation(
         data, chosen, how, classes, shots, leave_one_subject_out, skip_unreadable
-    ).run()
+    ).run(timelines=True)
     _write_report(Experiments(evaluation.recipe, evaluation), report, data)
     return evaluation
 

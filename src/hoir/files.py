@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,21 +21,28 @@ def cache_folder() -> Path:
     return Path(os.environ.get("HOIR_CACHE") or platformdirs.user_cache_dir("hoir"))
 
 
-def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """Leave the whole new file or whatever was there before: if `durable`, even if power fails."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which takes the place of `path` only if all goes well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with partial.open("wb") as file:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Leave the whole new file or whatever was there before: if `durable`, even if power fails."""
+    try:
+        with replacing(path) as partial, partial.open("wb") as file:
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def digest(*parts: object) -> str:

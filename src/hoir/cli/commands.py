@@ -1,30 +1,24 @@
 """The commands."""
 
 import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 import hoir
-from hoir.cli import printing
-from hoir.cli.shared import Shared, with_shared_options
+from hoir.cli import printing, using
+from hoir.cli.data import with_data
+from hoir.cli.groups import pairs
+from hoir.cli.shared import Json, Objects, Shared, Skip, with_shared_options
+
+if TYPE_CHECKING:
+    from hoir.datasets import Data
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
-Data = Annotated[
-    Path,
-    Argument(
-        metavar="DATA",
-        help="A folder for each class, a table with path and label, or a known data set.",
-        readable=False,
-    ),
-]
-Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-Skip = Annotated[bool, Option("--skip-unreadable", help="Leave out unreadable clips, and go on.")]
 Classes = Annotated[
     str | None,
     Option(metavar="A,B|graph|markov", help="Keep only these classes, or those of a paper."),
@@ -56,8 +50,9 @@ def _top(
 @app.command()
 @with_shared_options
 def demo(
-    shared: Shared,
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("hoir-demo"),
+    *,
+    shared: Shared,
 ) -> None:
     """Draw sample clips, train, evaluate and write a report."""
     print(
@@ -71,29 +66,41 @@ def demo(
 
 @app.command()
 @with_shared_options
+@with_data
 def train(
-    shared: Shared,
-    data: Data,
+    data: "Data",
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The file to write.")],
     classes: Classes = None,
+    objects: Objects = None,
     skip_unreadable: Skip = False,
+    *,
+    shared: Shared,
 ) -> None:
-    """Fit a model on labelled clips and save it as one file."""
-    model = hoir.train(data, output, classes=classes, skip_unreadable=skip_unreadable, **shared)
+    """Fit a model on labelled clips or recordings, and save it as one file."""
+    model = hoir.train(
+        data,
+        output,
+        classes=classes,
+        objects=pairs(objects, "--object LABEL=OBJECT"),
+        skip_unreadable=skip_unreadable,
+        **shared,
+    )
     printing.trained(model, output)
 
 
 @app.command()
 @with_shared_options
+@with_data
 def evaluate(
-    shared: Shared,
-    data: Data,
+    data: "Data",
     classes: Classes = None,
     shots: Shots = None,
     leave_one_subject_out: EachSubject = False,
     report: Report = None,
     skip_unreadable: Skip = False,
     as_json: Json = False,
+    *,
+    shared: Shared,
 ) -> None:
     """Cross-validate on people that the model has not seen."""
     result = hoir.evaluate(
@@ -113,9 +120,9 @@ def evaluate(
 
 @app.command()
 @with_shared_options
+@with_data
 def experiment(
-    shared: Shared,
-    data: Data,
+    data: "Data",
     names: Annotated[
         list[str] | None,
         Argument(
@@ -129,6 +136,8 @@ def experiment(
     report: Report = None,
     skip_unreadable: Skip = False,
     as_json: Json = False,
+    *,
+    shared: Shared,
 ) -> None:
     """Repeat the papers' experiments, with any recipe and data."""
     result = hoir.experiment(
@@ -147,38 +156,13 @@ def experiment(
         printing.experiments(result, report)
 
 
-@app.command()
-@with_shared_options
-def predict(
-    shared: Shared,
-    model: Annotated[
-        Path, Argument(metavar="MODEL", help="A file from hoir train.", readable=False)
-    ],
-    videos: Annotated[
-        list[Path],
-        Argument(metavar="VIDEO...", help="Videos or folders of images.", readable=False),
-    ],
-    as_json: Json = False,
-) -> None:
-    """Label whole clips."""
-    if shared.pop("recipe") != "default":
-        raise hoir.UsageError(
-            "a model keeps the recipe that it was trained with; leave out --recipe"
-        )
-    predictions, unreadable = hoir.load(model, **shared).predict_readable(videos)
-    if as_json:
-        print(json.dumps([asdict(prediction) for prediction in predictions], indent=2))
-    else:
-        printing.predictions(predictions)
-    for clip in unreadable:
-        print(f"Error: {clip.message}", file=sys.stderr)
-    raise typer.Exit(1 if unreadable else 0)
+app.command()(using.predict)
+app.command()(using.timeline)
 
 
 @app.command()
 @with_shared_options
 def inspect(
-    shared: Shared,
     video: Annotated[
         Path, Argument(metavar="VIDEO", help="A video or a folder of images.", readable=False)
     ],
@@ -186,6 +170,8 @@ def inspect(
         Path | None, Option(metavar="DIR", help="Write pictures and masks here.")
     ] = None,
     as_json: Json = False,
+    *,
+    shared: Shared,
 ) -> None:
     """Show what each stage sees in a video."""
     result = hoir.inspect(video, out, **shared)

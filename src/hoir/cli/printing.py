@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hoir import Evaluation, Experiments, Inspection, Prediction, Recognizer
+    from hoir import Evaluation, Experiments, Inspection, Prediction, Recognizer, Timeline
     from hoir.demo.run import Demo
 
 _MAX_SUBJECTS = 20
@@ -43,6 +43,15 @@ def evaluation(result: Evaluation, report: Path | None) -> None:
     print(f"{result.clips} clips{skipped}; {result.split}.")
     if result.caveat:
         print(result.caveat)
+    print(f"Refused as none of the classes: {result.refused:.1%} of the tests.")
+    if result.background_refused is not None:
+        print(f"Rightly refused: {result.background_refused:.1%} of the background's stretches.")
+    if events := result.events:
+        print(
+            f"As timelines: frame accuracy {events.frame_accuracy:.1%}, event F1 {events.f1:.2f} "
+            f"({events.matched} of {events.labelled} events found, "
+            f"{events.found - events.matched} false)."
+        )
     if result.clips_with_nobody:
         print(f"Nobody was found in {result.clips_with_nobody} of the clips.")
     _table(
@@ -99,6 +108,36 @@ def predictions(results: list[Prediction]) -> None:
         guess = f"{result.best_guess} ({result.confidence:.0%})"
         answer = guess if result.label is not None else f"none; best guess {guess}"
         print(f"{result.path}: {answer}" + ("" if result.people else "; nobody is in view"))
+
+
+def timeline(result: Timeline, *, with_events: bool) -> None:
+    has_several = len(result.durations_s) > 1
+    recordings = f" in {len(result.durations_s)} recordings" * has_several
+    events = f"{len(result)} event{'s' * (len(result) != 1)}"
+    print(f"{events}{recordings}, from {sum(result.durations_s.values()):.1f} s of video.")
+    if result.events and with_events:
+        _table(
+            ["Source", "Start, s", "End, s", "Person", "Label", "Object", "Confidence"],
+            (
+                [
+                    *(e.source, f"{e.start_s:.2f}", f"{e.end_s:.2f}"),
+                    *(e.person, e.label, e.object or "", f"{e.confidence:.0%}"),
+                ]
+                for e in result
+            ),
+        )
+    if result.events:
+        _table(
+            ["Person", "Label", "Count", "Total, s", "Mean, s", "First, s", *["In"] * has_several],
+            (
+                [
+                    *(t.person, t.label, t.count),
+                    *(f"{s:.1f}" for s in (t.total_s, t.mean_s, t.first_s)),
+                    *[t.first_source] * has_several,
+                ]
+                for t in result.summary()
+            ),
+        )
 
 
 def inspection(result: Inspection, out: Path | None) -> None:

@@ -1,15 +1,19 @@
 """The options that commands share."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from typing import Annotated, Any
 
 from typer import Option
 
-from hoir.errors import UsageError
+from hoir.cli.groups import option_group, pairs
 
 Shared = dict[str, Any]  # keywords for the Python API
+
+Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+Skip = Annotated[bool, Option("--skip-unreadable", help="Leave out unreadable files, and go on.")]
+Objects = Annotated[
+    list[str] | None,
+    Option("--object", metavar="LABEL=OBJECT", help="Give a label its object, such as a cane."),
+]
 
 _RECIPE, _RUN = "Recipe", "How to run"
 
@@ -44,12 +48,9 @@ def _keywords(
         bool, Option("--no-cache", help="Neither read nor keep cues.", rich_help_panel=_RUN)
     ] = False,
 ) -> Shared:
-    pairs = [setting.partition("=") for setting in settings or []]
-    if malformed := [key for key, equals, _ in pairs if not equals]:
-        raise UsageError(f"--set takes KEY=VALUE, not {malformed[0]!r}")
     return {
         "recipe": recipe,
-        "settings": {key.strip(): value.strip() for key, _, value in pairs},
+        "settings": pairs(settings, "--set KEY=VALUE"),
         "workers": workers,
         "device": device,
         "precision": precision,
@@ -58,16 +59,4 @@ def _keywords(
     }
 
 
-def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the shared options in place of its first parameter, which receives them."""
-    own = list(inspect.signature(command).parameters.values())[1:]
-    shared = inspect.signature(_keywords).parameters
-
-    @functools.wraps(command)
-    def run(**arguments: Any) -> None:
-        command(_keywords(**{name: arguments.pop(name) for name in shared}), **arguments)
-
-    parameters = [*own, *shared.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_shared_options = option_group("shared", _keywords)

@@ -75,7 +75,7 @@ class Appearance:
         """The pictures that the network sees."""
         frames = window.spread(self.frames)
         whole = bounds(frames[0].picture)
-        boxes = [whole] * len(frames)
+        boxes = [window.view or whole] * len(frames)
         if self.framing and window.track:
             boxes = [_steadied(box, whole) for box in self.framing(window.track, frames)]
         pairs = zip(frames, boxes, strict=True)

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.people.box import Box
 from hoir.people.track import Pose, Track
 from hoir.video import Frame
 from hoir.video.frame import nearest_steps
@@ -26,6 +27,7 @@ class Window:
     frames: list[Frame]  # none for joints without video
     track: Track | None  # None when nobody is in view
     each: Each = map  # on several cores, if the window has them to itself
+    view: Box | None = None  # the person's own part of a wide picture that they share
 
     @property
     def times_s(self) -> NDArray[np.float64]:
@@ -62,6 +64,18 @@ class Timed:
         if not len(self) or np.array_equal(times_s, self.times_s):
             return self
         return Timed(times_s, self.values[nearest_steps(self.times_s, times_s)])
+
+    def between(self, first_s: float, last_s: float) -> "Timed":
+        """The steps from one time to another, or else the one nearest to the middle."""
+        steps = slice(
+            self.times_s.searchsorted(first_s), self.times_s.searchsorted(last_s, "right")
+        )
+        if steps.start < steps.stop:
+            return Timed(self.times_s[steps], self.values[steps])
+        return self.at(np.array([(first_s + last_s) / 2]))
+
+    def followed_by(self, later: "Timed") -> "Timed":
+        return Timed(np.r_[self.times_s, later.times_s], np.vstack([self.values, later.values]))
 
 
 Cues = dict[str, Timed]

@@ -16,7 +16,10 @@ VIDEO_SUFFIXES = {
     ".y4m",
 }  # fmt: skip
 # Notes, thumbnails and the like, which lie beside videos and need no mention.
-_SIDE_FILES = {".csv", ".db", ".ini", ".json", ".md", ".srt", ".thm", ".txt", ".xml", ".xmp"}
+_SIDE_FILES = {
+    ".boris", ".csv", ".db", ".eaf", ".hoir", ".ini", ".json", ".jsonl", ".md", ".partial", ".pdf",
+    ".pfsx", ".srt", ".svg", ".thm", ".tsv", ".txt", ".vtt", ".xlsx", ".xml", ".xmp",
+}  # fmt: skip
 
 
 def read_class_folders(root: Path) -> list[Segment]:
@@ -27,7 +30,7 @@ def read_class_folders(root: Path) -> list[Segment]:
             if entry.suffix.lower() in VIDEO_SUFFIXES:
                 raise InputError(f"{entry}: it has no class; move it into its class's folder")
             continue
-        clips = list(_clips(entry, above=frozenset([root.resolve()])))
+        clips = list(clips_in(entry, above=frozenset([root.resolve()])))
         if clips == [entry]:
             raise InputError(
                 f"{entry}: it holds loose images; give each clip's images a folder in it"
@@ -42,14 +45,15 @@ def read_class_folders(root: Path) -> list[Segment]:
     return segments
 
 
-def _clips(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+def clips_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """The videos and folders of images, at any depth."""
     if folder.resolve() in above:  # a link back up the tree
         return
     has_images, has_clips = False, False
     for entry in visible_entries(folder):
         suffix = entry.suffix.lower()
         if entry.is_dir():
-            for clip in _clips(entry, above | {folder.resolve()}):
+            for clip in clips_in(entry, above | {folder.resolve()}):
                 has_clips = True
                 yield clip
         elif suffix in VIDEO_SUFFIXES:

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.datasets.cells import table_rows
 from hoir.datasets.kinect import MAX_JOINTS_BYTES, in_archive, read_archived, read_skeleton
-from hoir.datasets.table import table_rows
 from hoir.errors import InputError
 from hoir.files import stamp
 from hoir.networks.body_layout import JOINTS

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from hoir.errors import UsageError
 
+BACKGROUND = ""  # the label of a stretch in which none of the actions happens
+
 _MAX_TIME_S = 1e9  # no video is this long, and seeking further would overflow
 
 
@@ -13,7 +15,7 @@ class Segment:
     """A stretch of one video, and what happens in it."""
 
     source: Path
-    label: str = ""
+    label: str = BACKGROUND
     start_s: float = 0.0
     end_s: float | None = None  # None runs to the end
     person: str | None = None  # who acts

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Iterable
 
-from hoir.datasets.segment import Segment
+from hoir.datasets.segment import BACKGROUND, Segment
 from hoir.errors import UsageError
 
 Classes = str | Iterable[str]
@@ -20,6 +20,11 @@ _OLYMPIC = {
 _PAPERS = {"graph": [_MSR | {"lie on sofa"}, _OLYMPIC], "markov": [_MSR | {"toss paper"}]}
 
 
+def listed(names: str | Iterable[str]) -> list[str]:
+    """From a list, or from text with commas between."""
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else list(names)
+
+
 def keep_classes(segments: list[Segment], classes: Classes) -> list[Segment]:
     """`classes` are labels, as a list or with commas between, or a paper's recipe by name."""
     labels = {segment.label for segment in segments}
@@ -32,8 +37,14 @@ def keep_classes(segments: list[Segment], classes: Classes) -> list[Segment]:
                 f"the {classes} paper used none of this data; list the classes instead"
             )
     else:
-        wanted = {c.strip() for c in classes.split(",")} if isinstance(classes, str) else {*classes}
-        for missing in wanted - labels:
-            nearest = difflib.get_close_matches(str(missing), [*map(str, labels), *_PAPERS], 1, 0)
-            raise UsageError(f"there is no class {missing!r}; did you mean {nearest[0]!r}?")
-    return [segment for segment in segments if segment.label in wanted]
+        wanted = set(listed(classes))
+        check_labels(wanted, labels, also=_PAPERS)
+    return [segment for segment in segments if segment.label in {*wanted, BACKGROUND}]
+
+
+def check_labels(named: Iterable[str], labels: Iterable[object], also: Iterable[str] = ()) -> None:
+    """Refuse a name that is not one of the labels. The hint may be one of `also`."""
+    known = {str(label) for label in labels} - {BACKGROUND}
+    for missing in {str(name) for name in named} - known:
+        nearest = difflib.get_close_matches(missing, [*known, *also], 1, 0)
+        raise UsageError(f"there is no class {missing!r}; did you mean {nearest[0]!r}?")

@@ -10,9 +10,9 @@ from hoir.demo.scenes import ACTIONS, RATE_HZ, draw_scene
 from hoir.evaluation import CrossValidation, Evaluation
 from hoir.experiments import Experiments
 from hoir.files import check_writable, write_atomically
+from hoir.model import train
 from hoir.options import OptionKeywords, Options
 from hoir.recipe import RecipeLike, Settings, make_recipe
-from hoir.recognizer import train
 from hoir.report import write_report
 from hoir.video.writer import write_video
 

@@ -22,8 +22,16 @@ _CHAINS = [
 ]
 
 
-def draw_people(frame: Frame, people: Mapping[int, Pose], side_px: int = 480) -> Picture:
-    """The frame with a longer side of `side_px`, with silhouettes, points, numbers and objects."""
+def draw_people(
+    frame: Frame,
+    people: Mapping[int, Pose],
+    side_px: int = 480,
+    captions: Mapping[int, str] | None = None,
+) -> Picture:
+    """The frame with a longer side of `side_px`, with silhouettes, points and objects.
+
+    Above each person stands their caption, or else their number.
+    """
     scale = side_px / max(frame.width, frame.height)
     size = fit(frame.width * scale, frame.height * scale, None)
     picture = resize(frame.picture, *size)
@@ -31,13 +39,20 @@ def draw_people(frame: Frame, people: Mapping[int, Pose], side_px: int = 480) ->
         colour = _PEOPLE[(number - 1) % len(_PEOPLE)]
         if pose.silhouette:
             mask = pose.silhouette.mask(*size, scale)
-            picture[mask] = 0.65 * picture[mask] + 0.35 * np.array(colour)
+            tinted = cv2.transform(picture, np.c_[0.65 * np.eye(3), 0.35 * np.array(colour)])
+            cv2.copyTo(tinted, mask.view(np.uint8), picture)
             outlines = cv2.findContours(
                 mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
             )[0]
             cv2.drawContours(picture, outlines, -1, colour, 1, cv2.LINE_AA)
         _draw_points(picture, pose, scale, colour)
-        _tag(picture, str(number), pose.box.scaled(scale), colour, _WHITE)
+        _tag(
+            picture,
+            (captions or {}).get(number, str(number)),
+            pose.box.scaled(scale),
+            colour,
+            _WHITE,
+        )
         if pose.object:
             box = pose.object.box.scaled(scale)
             cv2.rectangle(
@@ -71,7 +86,8 @@ def _draw_points(picture: Picture, pose: Pose, scale: float, colour: Colour) -> 
 
 def _tag(picture: Picture, text: str, above: Box, fill: Colour, ink: Colour) -> None:
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.45, 1)
-    left, top = max(int(above.left), 0), max(int(above.top) - height - 8, 0)
+    left = max(min(int(above.left), picture.shape[1] - width - 7), 0)
+    top = max(int(above.top) - height - 8, 0)
     cv2.rectangle(picture, (left, top), (left + width + 6, top + height + 7), fill, -1)
     cv2.putText(
         picture,

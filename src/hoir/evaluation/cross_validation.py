@@ -6,12 +6,13 @@ from functools import cached_property, partial
 from hoir.datasets import Data
 from hoir.datasets.subsets import Classes
 from hoir.errors import UsageError
+from hoir.evaluation.events import EventScores, score_timeline
 from hoir.evaluation.result import Evaluation, Trial, summarise
 from hoir.evaluation.splits import Split, make_split
 from hoir.extraction.labelled import LabelledClips, extract_labelled
 from hoir.options import Options
 from hoir.recipe import Recipe
-from hoir.recognizer.fitting import fit_classifier
+from hoir.recognizer import Labeller
 
 
 @dataclass(frozen=True)
@@ -47,19 +48,41 @@ class CrossValidation:
     def split(self) -> Split:
         return self._split_of(self.labelled.clips)
 
-    def run(self, variant: Recipe | None = None, description: str = "Testing") -> Evaluation:
-        """A `variant` of the recipe may have fewer cues, and other parts that learn."""
-        recipe, rounds = variant or self.labelled.recipe, self.split.rounds
-        clips = [replace(c, cues={n: c.cues[n] for n in recipe.cues}) for c in self.labelled.clips]
-        trials, cue_weights = [], []
-        for train, test in self.options.progress(rounds, description, len(rounds)):
-            classifier = fit_classifier([clips[row] for row in train], recipe, self.options)
-            probabilities = classifier.predict_proba([clips[row].cues for row in test])
-            cue_weights.append(classifier.cue_weights(recipe.cues))
-            for row, scores in zip(test.tolist(), probabilities, strict=True):
-                best = classifier.classes_[scores.argmax()].item()
-                trials.append(Trial(row, clips[row].segment, best, float(scores.max())))
-        return summarise(trials, clips, self.labelled.skipped, self.split, cue_weights, recipe)
+    def run(
+        self,
+        variant: Recipe | None = None,
+        description: str = "Testing",
+        *,
+        timelines: bool = False,
+    ) -> Evaluation:
+        """A `variant` of the recipe may have fewer cues, and other parts that learn.
+
+        With `timelines`, any recordings among the test data are also searched for events.
+        """
+        labelled, rounds = self.labelled, self.split.rounds
+        recipe = variant or labelled.recipe
+        clips = [
+            replace(clip, windows=[{n: cues[n] for n in recipe.cues} for cues in clip.windows])
+            for clip in labelled.clips
+        ]
+        timed = {s.source for s in labelled.segments if timelines and s.end_s and not self.shots}
+        trials, cue_weights, events = [], [], EventScores()
+        for train, test in (
+            rounds if timed else self.options.progress(rounds, description, len(rounds))
+        ):
+            model = Labeller.fit(labelled, [clips[row] for row in train], recipe, self.options)
+            cue_weights.append(model.cue_weights)
+            tested = [clips[row] for row in test]
+            for row, verdict in zip(test.tolist(), model.verdicts(tested), strict=True):
+                best = verdict.best_guess
+                trials.append(
+                    Trial(row, clips[row].segment, best, verdict.scores[best], verdict.is_refused)
+                )
+            own = {(c.segment.source, c.segment.fold) for c in tested if c.segment.source in timed}
+            if truth := [s for s in labelled.segments if (s.source, s.fold) in own]:
+                events += score_timeline(model, truth)
+        evaluation = summarise(trials, clips, labelled.skipped, self.split, cue_weights, recipe)
+        return replace(evaluation, events=events if timed else None)
 
     @property
     def _split_of(self) -> "partial[Split]":

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from hoir.datasets import Segment
+from hoir.datasets.segment import BACKGROUND
+from hoir.evaluation.events import EventScores
 from hoir.evaluation.metrics import ClassScores, accuracy_interval, calibration_error, class_scores
 from hoir.evaluation.splits import Split
 from hoir.extraction import Clip, Unreadable
@@ -21,6 +23,7 @@ class Trial:
     segment: Segment
     predicted: str
     confidence: float
+    is_refused: bool = False
 
     @property
     def is_correct(self) -> bool:
@@ -46,6 +49,17 @@ class Evaluation:
     cue_weights: dict[str, float]
     recipe: Recipe
     trials: list[Trial]
+    refused: float  # the share of the tests that `predict` would answer with none of the classes
+    background_refused: float | None  # the same of the background, if there is any
+    events: EventScores | None = None  # for recordings
+
+    @property
+    def frame_accuracy(self) -> float | None:
+        return self.events.frame_accuracy if self.events else None
+
+    @property
+    def event_f1(self) -> float | None:
+        return self.events.f1 if self.events else None
 
     @property
     def skipped(self) -> int:
@@ -61,6 +75,9 @@ class Evaluation:
         """What `hoir evaluate --json` prints."""
         return {name: value for name, value in vars(self).items() if name != "trials"} | {
             "skipped": self.skipped,
+            "events": self.events and asdict(self.events),
+            "frame_accuracy": self.frame_accuracy,
+            "event_f1": self.event_f1,
             "skipped_clips": [asdict(clip) for clip in self.skipped_clips],
             "per_class": {name: asdict(scores) for name, scores in self.per_class.items()},
             "recipe": self.recipe.model_dump(mode="json"),
@@ -86,6 +103,10 @@ def summarise(
     cue_weights: list[dict[str, float]],
     recipe: Recipe,
 ) -> Evaluation:
+    """Accuracy is the forced choice among the classes, so the background is no part of it."""
+    background = [trial.is_refused for trial in trials if trial.segment.label == BACKGROUND]
+    trials = [trial for trial in trials if trial.segment.label != BACKGROUND]
+    clips = [clip for clip in clips if clip.segment.label != BACKGROUND]
     sizes = Counter(clip.segment.label for clip in clips)
     index = {label: i for i, label in enumerate(sorted(sizes))}
     confusion = np.zeros((len(index), len(index)), np.int64)
@@ -111,4 +132,6 @@ def summarise(
         cue_weights={cue: float(np.mean([w[cue] for w in cue_weights])) for cue in recipe.cues},
         recipe=recipe,
         trials=trials,
+        refused=float(np.mean([trial.is_refused for trial in trials])),
+        background_refused=float(np.mean(background)) if background else None,
     )

@@ -1,8 +1,9 @@
 """Computing the cues of many clips, several at a time."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -15,6 +16,7 @@ from hoir.extraction.cache import CueCache
 from hoir.extraction.source import Source
 from hoir.extraction.threads import one_thread_each
 from hoir.files import cache_folder, digest
+from hoir.networks.runtime import Network
 from hoir.options import Options
 from hoir.recipe.parts import Parts
 from hoir.recipe.settings import SCENE_CUES
@@ -33,8 +35,13 @@ class Clip:
 
     segment: Segment
     checksum: str  # of the whole source, so pieces of one recording share it
-    cues: Cues
+    windows: list[Cues]  # one, unless the segment is long
     people: int  # the most that were followed at once
+
+    @property
+    def cues(self) -> Cues:
+        """Those of the middle window."""
+        return self.windows[len(self.windows) // 2]
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,13 @@ class Unreadable:
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """A readable segment, and as much of its result as the cache holds."""
+    """A readable window of a segment, and as much of its result as the cache holds."""
 
     segment: Segment
-    checksum: str
-    keys: dict[str, str]
-    done: Cues
+    window: Segment
+    checksum: str = ""
+    keys: dict[str, str] = field(default_factory=dict)
+    done: Cues = field(default_factory=dict)
 
     @property
     def missing(self) -> list[str]:
@@ -69,30 +77,45 @@ class Extractor:
         self._identities = {name: parts.identity(name) for name in parts.cues}
         self._identities[_PEOPLE] = parts.identity(None)
 
-    def plan(self, segments: Sequence[Segment]) -> tuple[list[Job], list[Unreadable]]:
-        """Check quickly that each segment can be read, and look it up in the cache."""
-        return self.each(self._plan, segments, "Checking clips")
+    def measure(
+        self, segments: Sequence[Segment]
+    ) -> tuple[list[Segment], list[float], list[Unreadable]]:
+        """The segments that open, and their lengths in seconds."""
+        measured, unreadable = self.each(self._measure, segments, "Measuring clips")
+        return [segment for segment, _ in measured], [s for _, s in measured], unreadable
+
+    def plan(
+        self, segments: Sequence[Segment], windows: Sequence[list[Segment]] | None = None
+    ) -> tuple[list[Job], list[Unreadable]]:
+        """Check quickly that each segment's windows can be read, and look them up in the cache."""
+        # The copy tells a segment that is listed twice from one with two windows.
+        wholes = zip(map(replace, segments), windows or [[s] for s in segments], strict=True)
+        jobs = [Job(segment, window) for segment, own in wholes for window in own]
+        return self.each(self._plan, jobs, "Checking clips")
 
     def run(self, jobs: Sequence[Job]) -> tuple[list[Clip], list[Unreadable]]:
         """Do the video work. Each clip is cached as it ends, so an interrupted run resumes."""
         unfinished = sum(bool(job.missing) for job in jobs)
-        # A clip on each core beats all cores on each clip, given enough clips.
         is_crowded = unfinished >= self.workers
         if unfinished:
-            networks = self.parts.networks.values()
-            for network in networks:
-                network.callers = self.workers if is_crowded else 1
-            for network in self.progress(networks, "Loading networks", len(networks)):
-                network.load()
+            self.load(self.parts.networks.values(), unfinished)
         with ThreadPoolExecutor(self.workers) as spare, one_thread_each():
             run = partial(self.extract, each=map if is_crowded else spare.map)
-            return self.each(run, jobs, "Reading clips")
+            pieces, unreadable = self.each(run, jobs, "Reading clips")
+        grouped = itertools.groupby(pieces, lambda piece: id(piece.segment))
+        return [_together(list(group)) for _, group in grouped], unreadable
+
+    def load(self, networks: Collection[Network], jobs: int) -> None:
+        """Ready them for so many jobs. Given enough, one on each core beats all cores on each."""
+        for network in self.progress(networks, "Loading networks", len(networks)):
+            network.callers = self.workers if jobs >= self.workers else 1
+            network.load()
 
     def extract(self, job: Job, each: Each = map) -> Clip:
         """Compute and cache what one job lacks."""
         cues, parts = dict(job.done), self.parts
         if job.missing:
-            source = Source(job.segment, parts.recipe)
+            source = Source(job.window, parts.recipe)
             frames = source.frames()
             if SCENE_CUES.issuperset(job.missing):
                 window = Window(parts.cleaned(frames), None, each)
@@ -107,16 +130,26 @@ class Extractor:
                 for name in job.missing:
                     self.cache.put(job.keys[name], cues[name])
         people = int(cues.pop(_PEOPLE).values.max())
-        return Clip(job.segment, job.checksum, cues, people)
+        return Clip(job.segment, job.checksum, [cues], people)
 
-    def _plan(self, segment: Segment) -> Job:
+    def _measure(self, segment: Segment) -> tuple[Segment, float]:
         source = Source(segment, self.parts.recipe)
+        key = digest(source.checksum(), "duration")
+        if (last := self.cache.get(key) if self.cache else None) is None:
+            last = Timed(np.array([source.duration_s()]), np.zeros((1, 0)))
+            if self.cache:
+                self.cache.put(key, last)
+        return segment, min(segment.end_s or np.inf, float(last.times_s[0])) - segment.start_s
+
+    def _plan(self, unplanned: Job) -> Job:
+        source = Source(window := unplanned.window, self.parts.recipe)
         checksum = source.checksum()
-        span = float(segment.start_s), segment.end_s and float(segment.end_s)
+        span = float(window.start_s), window.end_s and float(window.end_s)
         clip = checksum, source.side_checksums(), span
         keys = {name: digest(clip, name, identity) for name, identity in self._identities.items()}
         cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
-        job = Job(segment, checksum, keys, {n: cue for n, cue in cached.items() if cue is not None})
+        done = {name: cue for name, cue in cached.items() if cue is not None}
+        job = replace(unplanned, checksum=checksum, keys=keys, done=done)
         if job.missing:
             source.check()
         return job
@@ -142,3 +175,8 @@ class Extractor:
             pool.shutdown(cancel_futures=True)
         unreadable = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
+
+
+def _together(pieces: list[Clip]) -> Clip:
+    windows = [cues for piece in pieces for cues in piece.windows]
+    return replace(pieces[0], windows=windows, people=max(piece.people for piece in pieces))

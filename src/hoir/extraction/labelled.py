@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from hoir.datasets import Data, Segment, read_data
+from hoir.datasets.overlaps import without_overlaps
 from hoir.datasets.reading import name_of
+from hoir.datasets.segment import BACKGROUND
 from hoir.datasets.subsets import Classes
 from hoir.errors import InputError, InputWarning
 from hoir.extraction.extractor import Clip, Extractor, Job, Unreadable
 from hoir.extraction.suiting import suited
+from hoir.extraction.windows import training_windows, usual_window_s
 from hoir.options import Options
 from hoir.recipe import Recipe
 from hoir.recipe.parts import Parts, fetch_weights
@@ -22,6 +25,8 @@ class LabelledClips:
     clips: list[Clip]
     skipped: list[Unreadable]
     extractor: Extractor
+    window_s: float  # the usual length of what the classifier learns from
+    segments: list[Segment]  # as they were labelled
 
     @property
     def recipe(self) -> Recipe:
@@ -43,14 +48,16 @@ def extract_labelled(
     _check_classes(segments, name_of(data))
     recipe = suited(recipe, segments)
     extractor = Extractor(Parts(recipe, fetch_weights(recipe), options), options)
-    jobs, skipped = extractor.plan(segments)
-    refuse_or_warn(skipped, skip_unreadable)
+    stretches, lengths_s, unopened = extractor.measure(without_overlaps(segments))
+    window_s = usual_window_s(stretches, lengths_s)
+    jobs, skipped = extractor.plan(stretches, training_windows(stretches, lengths_s, window_s))
+    refuse_or_warn(skipped := unopened + skipped, skip_unreadable)
     _check_classes([job.segment for job in jobs], name_of(data))
     _check_duplicates(jobs)
     check(jobs)
     clips, failed = extractor.run(jobs)
     refuse_or_warn(failed, skip_unreadable)
-    return LabelledClips(clips, skipped + failed, extractor)
+    return LabelledClips(clips, skipped + failed, extractor, window_s, segments)
 
 
 def refuse_or_warn(unreadable: list[Unreadable], skip: bool) -> None:
@@ -67,7 +74,7 @@ def refuse_or_warn(unreadable: list[Unreadable], skip: bool) -> None:
 def _check_classes(segments: list[Segment], name: str) -> None:
     labels = {segment.label for segment in segments}
     if len(labels) < 2:
-        found = f"only {labels.pop()!r}" if labels else "none"
+        found = f"only {labels.pop()!r}" if labels - {BACKGROUND} else "none"
         raise InputError(f"{name}: it needs readable clips of two classes or more, and has {found}")
 
 

@@ -1,5 +1,6 @@
 """What a recipe reads of a segment: frames, and the depth and joints that were recorded too."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +18,7 @@ from hoir.stopwatch import stage
 from hoir.video import Frame, Video, open_video, sample_frames
 from hoir.video.depth import DepthFile, depth_file
 from hoir.video.frame import nearest_steps
-from hoir.video.source import sample_times
+from hoir.video.source import frames_within, sample_times
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,22 @@ class Source:
 
     def side_checksums(self) -> list[str]:
         """Those of the depth and joints files that are read too."""
-        joints = joints_file(self.segment.source) if self._is_recorded else None
+        joints = joints_file(self.segment.source) if self.is_recorded else None
         return [checksum(file) for file in (self._depth and self._depth.path, joints) if file]
+
+    def duration_s(self) -> float:
+        """When the whole source's last frame, or its last joints, start."""
+        if self._video:
+            return self._video.last_time_s()
+        return float(read_joints(self.segment.source).times_s[-1])
 
     def check(self) -> None:
         """Fail quickly if it cannot be read."""
         if self._video:  # a video that starts can be read on, but any one image may be broken
             count = self.recipe.video.frames if self.segment.source.is_dir() else 1
-            self._with_depth(self._sample(self._video, count))
-            if self._is_recorded:
-                self._joints()
+            list(self._with_depth(self._sample(self._video, count)))
+            if self.is_recorded:
+                self.joints()
         else:
             self.recorded([])
 
@@ -53,17 +60,28 @@ class Source:
         if self._video is None:
             return []
         with stage("decoding"):
-            return self._with_depth(self._sample(self._video, self.recipe.video.frames))
+            return list(self._with_depth(self._sample(self._video, self.recipe.video.frames)))
+
+    def stream(self) -> Iterator[Frame]:
+        """Every frame of the segment, in constant memory."""
+        if self._video:
+            start_s, end_s = self.segment.start_s, self.segment.end_s
+            yield from self._with_depth(frames_within(self._video, start_s, start_s, end_s))
+
+    def can_seek(self) -> bool:
+        """Whether a late stretch can be read without decoding most of what comes before."""
+        last_s = self.duration_s()
+        return not self._video or next(self._video.frames(last_s)).time_s > last_s / 2
 
     def recorded(self, frames: list[Frame]) -> Track | None:
         """The joints at these frames or, with none, at the times that frames would have."""
-        if not self._is_recorded:
+        if not self.is_recorded:
             return None
         with stage("reading joints"):
             return self._recorded(frames)
 
     def _recorded(self, frames: list[Frame]) -> Track:
-        segment, joints, video = self.segment, self._joints(), self.recipe.video
+        segment, joints, video = self.segment, self.joints(), self.recipe.video
         if frames:
             scale = display_scale(segment, frames[0])
             return Track(1, [pose for frame in frames if (pose := joints.pose_at(frame, scale))])
@@ -75,7 +93,7 @@ class Source:
         return Track(1, [pose for step in np.unique(steps) if (pose := joints.pose(step))])
 
     @property
-    def _is_recorded(self) -> bool:
+    def is_recorded(self) -> bool:
         return self.recipe.people.points == "recorded"
 
     @cached_property
@@ -98,7 +116,7 @@ class Source:
             raise InputError(f"{self.segment.source}: it has no depth beside it, which is needed")
         return DepthFile(file)
 
-    def _joints(self) -> Joints:
+    def joints(self) -> Joints:
         joints = read_joints(self.segment.source)
         if self.recipe.joints.depth == "never":
             return replace(joints, metres=None)
@@ -110,14 +128,16 @@ class Source:
         span = self.segment.start_s, self.segment.end_s
         return sample_frames(video, count, *span, self.recipe.video.rate_hz)
 
-    def _with_depth(self, frames: list[Frame]) -> list[Frame]:
+    def _with_depth(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """The sensor's streams differ in length by a few frames, so they are stretched to match."""
-        if self._depth and self._video:
-            per_s = (self._depth.shape[0] - 1) / (self._video.last_time_s() or 1)
-            for frame in frames:
-                index = min(round(frame.time_s * per_s), self._depth.shape[0] - 1)
-                frame.depth_mm = self._depth.depth_mm(index)
-        return frames
+        if not (self._depth and self._video):
+            yield from frames
+            return
+        last = self._depth.shape[0] - 1
+        per_s = last / (self._video.last_time_s() or 1)
+        for frame in frames:
+            frame.depth_mm = self._depth.depth_mm(min(round(frame.time_s * per_s), last))
+            yield frame
 
 
 def display_scale(segment: Segment, frame: Frame) -> float:

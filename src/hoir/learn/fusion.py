@@ -1,7 +1,7 @@
 """The default classifier: several cues, each weighted by how much it helps on unseen subjects."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +10,11 @@ from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
 from hoir.cues.sequence import Cues
-from hoir.learn.classifier import Classifier
+from hoir.learn.classifier import Classifier, balanced_sample
 from hoir.learn.kernel import Kernel
-from hoir.learn.pooling import Matrix, pool
+from hoir.learn.pooling import USUAL_WEIGHTS, Matrix, pool
 from hoir.learn.weighting import INTERCEPT, learn_weighting
 
-_USUAL_WEIGHTS = {"level": 1.0, "trend": 0.7, "extremes": 0.3}
 _CHUNK = 2000
 
 
@@ -42,15 +41,15 @@ class FusionClassifier(Classifier):
         group_codes = np.unique(
             np.arange(len(X)) if groups is None else groups, return_inverse=True
         )[1]
-        stored = self._balanced_sample(codes)
+        stored = balanced_sample(codes, self.max_stored, np.random.default_rng(self.random_state))
 
         self.kernels_: dict[tuple[str, str], Kernel] = {}
-        matrices = np.empty((len(X[0]) * len(_USUAL_WEIGHTS), len(stored), len(stored)))
+        matrices = np.empty((len(X[0]) * len(USUAL_WEIGHTS), len(stored), len(stored)))
         for matrix, (cue, pooling) in zip(matrices, _blocks(list(X[0])), strict=True):
             rows = pool([X[i][cue] for i in stored], pooling)
             self.kernels_[cue, pooling] = Kernel.fit(rows)
             matrix[:] = self.kernels_[cue, pooling](rows)
-        usual = np.array([_USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
+        usual = np.array([USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
         self.weights_, ridge, sharpness = learn_weighting(
             matrices, targets[stored], group_codes[stored], usual, self.freedom
         )
@@ -82,7 +81,7 @@ class FusionClassifier(Classifier):
         """All that was learnt but the classes, for a model file."""
         arrays = {"weights": self.weights_, "dual": self.dual_}
         for (cue, pooling), kernel in self.kernels_.items():
-            arrays |= {f"{cue}/{pooling}/{name}": array for name, array in vars(kernel).items()}
+            arrays |= {f"{cue}/{pooling}/{name}": array for name, array in asdict(kernel).items()}
         return arrays
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> Self:
@@ -104,14 +103,6 @@ class FusionClassifier(Classifier):
         )
         return np.asarray(INTERCEPT + sum(weighted))
 
-    def _balanced_sample(self, codes: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Take a clip from each class in turn."""
-        random = np.random.default_rng(self.random_state)
-        turns = np.empty(len(codes), int)
-        for code in np.unique(codes):
-            turns[codes == code] = random.permutation(np.sum(codes == code))
-        return np.sort(np.argsort(turns, kind="stable")[: self.max_stored])
-
     def _fit_through_stored(
         self, X: Sequence[Cues], targets: Matrix, among_stored: Matrix, ridge: float
     ) -> Matrix:
@@ -130,4 +121,4 @@ class FusionClassifier(Classifier):
 
 
 def _blocks(cues: Sequence[str]) -> list[tuple[str, str]]:
-    return [(cue, pooling) for cue in sorted(cues) for pooling in _USUAL_WEIGHTS]
+    return [(cue, pooling) for cue in sorted(cues) for pooling in USUAL_WEIGHTS]

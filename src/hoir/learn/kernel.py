@@ -1,6 +1,7 @@
 """How alike two clips are in one summary of one cue."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from hoir.learn.pooling import Matrix
 
 _SPREAD_FLOOR = 0.1  # of the mean spread, so that a value that hardly varies is not blown up
 _SHARPNESS = 0.25
+
+_Widened = tuple[NDArray[np.float32], Matrix]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Kernel:
         standard = np.nan_to_num((rows[known] - mean) / spread).astype(np.float16)
         if not known.any():
             return cls(mean, spread, standard, known, np.empty(0), np.zeros(1))
-        similarity = _similarity(standard, standard)
+        similarity = _similarity(standard, _widened(standard))
         offsets = similarity.mean(0)
         variance = np.diag(similarity - offsets).mean()
         return cls(mean, spread, standard, known, offsets, np.array([1 / max(variance, 1e-3)]))
@@ -45,15 +48,25 @@ class Kernel:
         result = np.zeros((len(rows), len(self.known)))
         if self.known.any():
             standard = np.nan_to_num((rows - self.mean) / self.spread).clip(-1e3, 1e3)
-            similarity = _similarity(standard.astype(np.float16), self.rows)
+            similarity = _similarity(standard.astype(np.float16), self._wide_rows)
             result[:, self.known] = self.gain * (similarity - self.offsets)
             result[np.isnan(rows).all(1)] = 0
         return result
 
+    @cached_property
+    def _wide_rows(self) -> _Widened:
+        return _widened(self.rows)
 
-def _similarity(rows: NDArray[np.float16], others: NDArray[np.float16]) -> Matrix:
+
+def _widened(rows: NDArray[np.float16]) -> _Widened:
+    """Ready to multiply, with their squared lengths."""
+    wide = rows.astype(np.float32)
+    return wide, np.einsum("ij,ij->i", wide, wide, dtype=float)
+
+
+def _similarity(rows: NDArray[np.float16], others: _Widened) -> Matrix:
     """Gaussian similarities, less each row's mean."""
-    a, b = rows.astype(float), others.astype(float)
-    squared = (a**2).sum(1)[:, None] + (b**2).sum(1) - 2 * a @ b.T
+    (a, a_squared), (b, b_squared) = _widened(rows), others
+    squared = a_squared[:, None] + b_squared - 2 * (a @ b.T)
     similarity = np.exp(-_SHARPNESS * squared)
     return np.asarray(similarity - similarity.mean(1, keepdims=True))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hoir.cues.sequence import Cues, Timed, spread_steps
 from hoir.learn.classifier import Classifier
+from hoir.learn.familiarity import Familiarity
 from hoir.learn.fusion import FusionClassifier
 from hoir.learn.joining import Joiner, frame_times
 from hoir.learn.pooling import Matrix
@@ -16,6 +17,7 @@ from hoir.learn.stored import Arrays, under
 from hoir.stopwatch import stage
 
 JOINED = "joined"
+_FAMILIARITY = "familiarity"
 _MAX_SAMPLED_CLIPS, _LEAST_SAMPLED_FRAMES = 750, 8
 _BATCH_FRAMES = 500  # few enough to hold at full width, and enough to multiply quickly
 
@@ -46,8 +48,12 @@ class Pipeline(Classifier):
     def fit(self, X: Sequence[Cues], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` name the subjects; without them each clip is its own."""
         groups = np.arange(len(X)) if groups is None else groups
-        inputs = self._inputs(self.fit_preparation(X, y, groups).prepare(X))
-        self.classifier.fit(inputs, y, *([groups] if self._takes_cues else []))
+        prepared = self.fit_preparation(X, y, groups).prepare(X)
+        self.classifier.fit(self._inputs(prepared), y, *([groups] if self._takes_cues else []))
+        weights = self.classifier.cue_weights_ if self._takes_cues else None
+        self.familiarity_: Familiarity | None = Familiarity(self.random_state).fit(
+            prepared, y, groups, weights
+        )
         return self
 
     def fit_preparation(self, X: Sequence[Cues], y: ArrayLike, groups: ArrayLike) -> Self:
@@ -78,9 +84,15 @@ class Pipeline(Classifier):
 
     def predict_proba(self, X: Sequence[Cues]) -> Matrix:
         """(clips, classes), in the order of `classes_`."""
-        inputs = self._inputs(self.prepare(X))
+        return self.judge(X)[0]
+
+    def judge(self, X: Sequence[Cues]) -> tuple[Matrix, Matrix | None]:
+        """Each class's probability and its familiarity, which a model of format 1 lacks."""
+        prepared = self.prepare(X)
         with stage("classifier"):
-            return np.asarray(self.classifier.predict_proba(inputs))
+            return np.asarray(self.classifier.predict_proba(self._inputs(prepared))), (
+                self.familiarity_.decision_function(prepared) if self.familiarity_ else None
+            )
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -95,15 +107,19 @@ class Pipeline(Classifier):
     def to_arrays(self) -> Arrays:
         """All that was learnt but the classes, for a model file."""
         arrays: Arrays = self.classifier.to_arrays()
-        for folder, step in self._steps.items():
-            arrays |= {f"{folder}/{name}": array for name, array in step.to_arrays().items()}
+        for folder, step in (self._steps | {_FAMILIARITY: self.familiarity_}).items():
+            if step:
+                arrays |= {f"{folder}/{name}": array for name, array in step.to_arrays().items()}
         return arrays
 
     def restore(self, arrays: Arrays, classes: ArrayLike) -> Self:
         """The reverse of `to_arrays`."""
         for folder, step in self._steps.items():
             step.restore(under(folder, arrays))
-        own = {name: a for name, a in arrays.items() if name.split("/")[0] not in self._steps}
+        stored = under(_FAMILIARITY, arrays)
+        self.familiarity_ = Familiarity().restore(stored) if stored else None
+        others = {*self._steps, _FAMILIARITY}
+        own = {name: a for name, a in arrays.items() if name.split("/")[0] not in others}
         self.classifier.classes_ = np.array(classes)
         self.classifier.restore(own)
         return self

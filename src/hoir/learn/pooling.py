@@ -30,6 +30,7 @@ POOLINGS: dict[str, Callable[[Matrix, Matrix], Matrix]] = {
     "trend": trend,
     "extremes": extremes,
 }
+USUAL_WEIGHTS = {"level": 1.0, "trend": 0.7, "extremes": 0.3}
 
 
 def equal_stretches(steps: int, stretches: int) -> Matrix:

@@ -53,6 +53,17 @@ def learn_weighting(
     return Weighting(np.array(weights), ridge, sharpness)
 
 
+def left_out_residuals(
+    inverse: Matrix, dual: Matrix, groups: NDArray[np.intp]
+) -> tuple[Matrix, list[Matrix]]:
+    """Each row's residuals when its group is left out, and each group's inv(A[g, g])."""
+    residuals, blocks = np.empty_like(dual), list[Matrix]()
+    for rows in (np.flatnonzero(groups == group) for group in np.unique(groups)):
+        blocks.append(np.asarray(np.linalg.inv(inverse[np.ix_(rows, rows)]), np.float64))
+        residuals[rows] = blocks[-1] @ dual[rows]
+    return residuals, blocks
+
+
 def left_out_loss(
     values: Matrix, kernels: Matrix, targets: Matrix, groups: NDArray[np.intp]
 ) -> tuple[float, Matrix]:
@@ -67,10 +78,7 @@ def left_out_loss(
         INTERCEPT + np.tensordot(weights, kernels, 1) + ridge * np.eye(len(groups))
     )
     dual = inverse @ targets
-    blocks = [np.linalg.inv(inverse[np.ix_(rows, rows)]) for rows in members]
-    residuals = np.empty_like(dual)
-    for rows, block in zip(members, blocks, strict=True):
-        residuals[rows] = block @ dual[rows]
+    residuals, blocks = left_out_residuals(inverse, dual, groups)
     scores = targets - residuals
     log_probabilities = log_softmax(sharpness * scores, 1)
     errors = (np.exp(log_probabilities) - targets) * counted

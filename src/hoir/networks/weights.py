@@ -3,7 +3,7 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hoir.errors import InputError
@@ -11,6 +11,7 @@ from hoir.files import cache_folder, checksum, digest, stamp, write_atomically
 
 PACKAGED_BODY = Path(__file__).with_name("body.safetensors")
 _FILES = ("config.json", "model.safetensors")
+_TOKENIZER = "tokenizer.json"
 _HINT = "name a folder with --set networks.detector=FOLDER or --set networks.appearance=FOLDER"
 
 
@@ -22,6 +23,7 @@ class Weights:
     checksum: str
     revision: str | None = None  # the hub's commit, so that a stored model can ask for it again
     content: bytes = field(default=b"", repr=False)  # the body network's, which models carry
+    hub_name: str | None = None
 
 
 def body_weights(file: Path = PACKAGED_BODY, content: bytes | None = None) -> Weights:
@@ -49,21 +51,33 @@ def pretrained_weights(name: str, revision: str | None = None) -> Weights:
                 f"{folder}: a network's folder must hold {' and '.join(missing)}; {_HINT}"
             )
         return _file_weights(folder / _FILES[1])
-    file = _from_hub(name, revision)
-    return _file_weights(file, revision=file.parent.name)
+    file = _from_hub(name, revision, *_FILES)
+    return replace(_file_weights(file, revision=file.parent.name), hub_name=name)
 
 
-def _from_hub(name: str, revision: str | None) -> Path:
+def tokenizer_file(weights: Weights) -> Path:
+    """The file that turns text into tokens for these weights."""
+    if weights.hub_name:
+        return _from_hub(weights.hub_name, weights.revision, _TOKENIZER)
+    if not (file := weights.file.with_name(_TOKENIZER)).is_file():
+        raise InputError(f"{file.parent}: to read words, it must also hold {_TOKENIZER}")
+    return file
+
+
+def _from_hub(name: str, revision: str | None, *files: str) -> Path:
+    """The last of some files."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        paths = [try_to_load_from_cache(name, file, revision=revision) for file in _FILES]
+        paths = [try_to_load_from_cache(name, file, revision=revision) for file in files]
         if not all(isinstance(path, str) for path in paths):
-            paths = [hf_hub_download(name, file, revision=revision) for file in _FILES]
+            paths = [hf_hub_download(name, file, revision=revision) for file in files]
+            with suppress(Exception):  # if there is one, fetch it now, so as not to go online again
+                hf_hub_download(name, _TOKENIZER, revision=revision)
     except Exception as error:  # the hub's client passes on the errors of whichever library it uses
         raise InputError(
             f"{name}: it is not a folder, and it could not be fetched from the model hub "
             f"({type(error).__name__}). Go online for the first run, or {_HINT}"
         ) from error
-    return Path(str(paths[1]))
+    return Path(str(paths[-1]))

@@ -11,14 +11,14 @@ import numpy as np
 from hoir.people.body import BodyReader, certainty
 from hoir.people.box import Box
 from hoir.people.detector import Detector
-from hoir.people.objects import carried_object, object_in_use
+from hoir.people.objects import carried_object, close_look, object_in_use
 from hoir.people.track import SEEN, Detection, Pose, Track
 from hoir.video import Frame
 
 VERSION = 1  # rises whenever the people found in a clip change
 
 _LIKELY_PERSON, _SURE_PERSON = 0.5, 0.97  # the detector's confidence
-_SURE_BODY = 0.5  # the body network's certainty
+SURE_BODY = 0.5  # the body network's certainty
 _SURE_TOGETHER = 1.45  # the sum of the two
 _WHOLE_BODY = 0.75  # its mean confidence over all joints
 _SAME_PERSON_IOU = 0.2
@@ -46,13 +46,13 @@ class PeopleFinder:
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Pose]]]:
         """Each frame with its people by number, in constant memory."""
-        tracker = _Tracker(self)
+        tracker = Tracker(self)
         return ((frame, tracker.step(frame)) for frame in frames)
 
     def tracks(self, frames: list[Frame]) -> list[Track]:
         """A short clip's people, followed outward from its middle, where the action is."""
         for start in dict.fromkeys(int(share * len(frames)) for share in (1 / 2, 1 / 6, 5 / 6)):
-            forward = _Tracker(self)
+            forward = Tracker(self)
             if found := forward.step(frames[start]):
                 break
         else:
@@ -64,7 +64,7 @@ class PeopleFinder:
         return [Track(n, [people[n] for people in seen if n in people]) for n in numbers]
 
 
-class _Tracker:
+class Tracker:
     """The state of one pass over frames, forward or backward in time."""
 
     def __init__(self, finder: PeopleFinder) -> None:
@@ -73,11 +73,12 @@ class _Tracker:
         self.last_seen: dict[int, Pose] = {}
         self.key_time_s = math.inf
         self.frames_since_key = 0
+        self.detected: set[int] = set()  # those whom the detector saw on the last key frame
 
     def step(self, frame: Frame) -> dict[int, Pose]:
         self.frames_since_key += 1
         since_key_s = abs(frame.time_s - self.key_time_s)
-        people = self._follow(frame)
+        people = self.follow(frame)
         foremost = max(
             self.last_seen, key=lambda n: prominence(self.last_seen[n].box, frame), default=0
         )
@@ -85,14 +86,16 @@ class _Tracker:
         if since_key_s >= self.finder.key_interval_s or (
             is_lost and self.frames_since_key >= _RETRY_FRAMES
         ):
-            self.key_time_s, self.frames_since_key = frame.time_s, 0
-            people = self._detect(frame, people)
+            people = self.detect(frame, people)
+        self.remember(frame, people)
+        return people
+
+    def remember(self, frame: Frame, people: dict[int, Pose]) -> None:
         self.last_seen = {
             number: pose
             for number, pose in (self.last_seen | people).items()
             if abs(frame.time_s - pose.time_s) <= _FORGET_AFTER_S
         }
-        return people
 
     def _read(self, frame: Frame, boxes: list[Box]) -> list[Pose]:
         """A pose for each box, read again where the person proves to be off its centre."""
@@ -103,17 +106,18 @@ class _Tracker:
             for box, pose in zip(boxes, self.finder.body(frame, boxes), strict=True)
         ]
 
-    def _follow(self, frame: Frame) -> dict[int, Pose]:
+    def follow(self, frame: Frame) -> dict[int, Pose]:
+        """The people who are still about where they were last seen."""
         people: dict[int, Pose] = {}
         poses = self._read(frame, [pose.box for pose in self.last_seen.values()])
         for (number, before), pose in zip(self.last_seen.items(), poses, strict=True):
-            if certainty(pose) >= _SURE_BODY and not any(
-                _is_same(pose, p) for p in people.values()
-            ):
+            if certainty(pose) >= SURE_BODY and not any(_is_same(pose, p) for p in people.values()):
                 people[number] = replace(pose, object=carried_object(before, pose))
         return people
 
-    def _detect(self, frame: Frame, followed: dict[int, Pose]) -> dict[int, Pose]:
+    def detect(self, frame: Frame, followed: dict[int, Pose]) -> dict[int, Pose]:
+        """Make this a key frame."""
+        self.key_time_s, self.frames_since_key = frame.time_s, 0
         detections = self.finder.detector(frame.picture)
         known = self.last_seen | followed
         people: dict[int, Pose] = {}
@@ -123,10 +127,11 @@ class _Tracker:
             if overlaps.get(number, 0) < _SAME_PERSON_IOU:
                 number = next(self.numbers)
             people[number] = pose
+        self.detected = set(people)
         for number, pose in followed.items():  # the detector misses people too
             if _is_clear(pose, people.values()) and len(people) < self.finder.max_people:
                 people.setdefault(number, pose)
-        return {n: replace(p, object=self._object(frame, p, detections)) for n, p in people.items()}
+        return {n: replace(p, object=self._object(p, detections)) for n, p in people.items()}
 
     def _confirm(self, frame: Frame, detections: list[Detection]) -> list[Pose]:
         """The foremost people. The less sure the detector, the surer the body network must be."""
@@ -138,7 +143,7 @@ class _Tracker:
         for candidate, box, pose in zip(candidates, boxes, self._read(frame, boxes), strict=True):
             if candidate.confidence < _LIKELY_PERSON:
                 is_person = pose.joints[:, 2].mean() >= _WHOLE_BODY and _is_clear(pose, people)
-            elif certainty(pose) < _SURE_BODY:
+            elif certainty(pose) < SURE_BODY:
                 pose = replace(pose, box=box)
                 is_person = candidate.confidence >= _SURE_PERSON and _is_clear(pose, people)
             else:
@@ -150,11 +155,9 @@ class _Tracker:
                 people.append(pose)
         return people[: self.finder.max_people]
 
-    def _object(self, frame: Frame, pose: Pose, detections: list[Detection]) -> Detection | None:
+    def _object(self, pose: Pose, detections: list[Detection]) -> Detection | None:
         if self.finder.close_up:
-            detections = detections + self.finder.detector.close_up(
-                frame.picture, pose.upper_body.at_least(pose.box.side / 3).square(1.7)
-            )
+            detections = detections + close_look(pose, self.finder.detector)
         return object_in_use(pose, detections)
 
 

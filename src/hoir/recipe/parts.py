@@ -57,7 +57,7 @@ class Parts:
         self.runtime = Runtime(
             options.device, options.precision, options.workers or joblib.cpu_count()
         )
-        self.networks = {n: Network(_ARCHITECTURES[n], weights[n], self.runtime) for n in weights}
+        self.networks = self._networks(weights)
         self.cleanup = Cleanup(recipe.cleanup.gain, recipe.cleanup.sigma_px)
         self.people = self._finder()
         self.cues: dict[str, Cue] = {name: self._cue(name) for name in recipe.cues}
@@ -104,18 +104,30 @@ class Parts:
             actor = Track(recorded.number, poses) if poses else None
             tracks = [actor] if actor else []
         elif actor:
-            actor = Track(actor.number, list(each(self._with_points, actor.poses)))
+            actor = Track(actor.number, list(each(self.with_points, actor.poses)))
         return Window(self.cleaned(frames), actor, each), tracks
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Pose]]]:
         """Each frame with its people by number, in constant memory."""
         steps = self.people.stream(frames) if self.people else ((frame, {}) for frame in frames)
         for frame, people in steps:
-            yield frame, {number: self._with_points(pose) for number, pose in people.items()}
+            yield frame, {number: self.with_points(pose) for number, pose in people.items()}
+
+    def network_finder(self) -> tracker.PeopleFinder:
+        """The detector and the body network, fetched now if the recipe does without them."""
+        networks, people = self.networks, self.recipe.people
+        if "detector" not in networks:
+            plain = Recipe(networks=self.recipe.networks, cues=("points",))
+            networks = self._networks(fetch_weights(plain)) | networks
+        detector, body = Detector(networks["detector"]), BodyReader(networks["body"])
+        return tracker.PeopleFinder(detector, body, people.key_interval_s, people.max_people)
 
     def cleaned(self, frames: list[Frame]) -> list[Frame]:
         """The frames as the cues see them. The detector and the body network learnt on raw ones."""
         return [frame.through(self.cleanup) for frame in frames] if self.cleanup else frames
+
+    def _networks(self, weights: Mapping[str, Weights]) -> dict[str, Network]:
+        return {n: Network(_ARCHITECTURES[n], weights[n], self.runtime) for n in weights}
 
     @property
     def _people_versions(self) -> dict[str, int]:
@@ -123,7 +135,8 @@ class Parts:
         used = {people.silhouettes, people.points, "cleanup" if self.cleanup else None}
         return {"people": tracker.VERSION} | {n: v for n, v in _VERSIONS.items() if n in used}
 
-    def _with_points(self, pose: Pose) -> Pose:
+    def with_points(self, pose: Pose) -> Pose:
+        """With its body points found the recipe's way."""
         people = self.recipe.people
         if people.points == "skeleton":
             from hoir.people.body_points import with_skeleton_points
@@ -139,12 +152,7 @@ class Parts:
         if people.silhouettes == "none":
             return None
         if people.silhouettes == "network":
-            return tracker.PeopleFinder(
-                Detector(self.networks["detector"]),
-                BodyReader(self.networks["body"]),
-                people.key_interval_s,
-                people.max_people,
-            )
+            return self.network_finder()
         from hoir.imaging.felzenszwalb import felzenszwalb
         from hoir.imaging.quickshift import quickshift
         from hoir.people.regions import RegionFinder

@@ -1,5 +1,5 @@
 """Fit, predict, save and load."""
 
-from hoir.recognizer.recognizer import Prediction, Recognizer, load, train
+from hoir.recognizer.labeller import Labeller, Prediction
 
-__all__ = ["Prediction", "Recognizer", "load", "train"]
+__all__ = ["Labeller", "Prediction"]

@@ -4,6 +4,7 @@ docs/model-file.md gives the layout.
 """
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ from safetensors.numpy import save
 from hoir.errors import InputError
 from hoir.files import check_writable, write_atomically
 from hoir.learn.stored import Arrays
+from hoir.networks.weights import Weights, pretrained_weights
 from hoir.recipe import Recipe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 2**30
 
 
@@ -35,13 +37,15 @@ class Header(BaseModel):
     clips: int
     networks: dict[str, NetworkRecord]
     stage_versions: dict[str, int]
+    window_s: float | None = None  # format 1 has none
+    objects: dict[str, str] = {}  # by label, where the user gave one
 
 
 def write_model(path: Path, header: Header, arrays: Arrays) -> None:
     check_destination(path)
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     text = header.model_dump_json()
-    metadata = {"hoir_format": str(FORMAT_VERSION), "header": text, "sha256": _seal(text, arrays)}
+    metadata = {"hoir_format": str(FORMAT_VERSION), "header": text, "sha256": seal(text, arrays)}
     write_atomically(path, save(arrays, metadata))
 
 
@@ -56,7 +60,7 @@ def read_model(path: Path) -> tuple[Header, Arrays]:
             if int(metadata["hoir_format"]) > FORMAT_VERSION:
                 raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if metadata["sha256"] != _seal(metadata["header"], arrays):
+        if metadata["sha256"] != seal(metadata["header"], arrays):
             raise ValueError
         return Header.model_validate_json(metadata["header"]), arrays
     except ValidationError as error:
@@ -80,8 +84,25 @@ def _starts_like_a_model(path: Path) -> bool:
     )
 
 
-def _seal(header: str, arrays: Arrays) -> str:
-    seal = hashlib.sha256(header.encode())
+def seal(header: str, arrays: Arrays) -> str:
+    """A checksum of a model."""
+    content = hashlib.sha256(header.encode())
     for name, array in sorted(arrays.items()):
-        seal.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
-    return seal.hexdigest()
+        content.update(f"{name}{array.dtype}{array.shape}".encode() + array.tobytes())
+    return content.hexdigest()
+
+
+def same_networks(
+    path: Path, records: Mapping[str, NetworkRecord], recipe: Recipe
+) -> dict[str, Weights]:
+    """The pretrained networks that a model was trained with. Others would change its answers."""
+    weights = {}
+    for name in sorted(records.keys() - {"body"}):
+        source = getattr(recipe.networks, name)
+        weights[name] = pretrained_weights(source, records[name].revision)
+        if weights[name].checksum != records[name].checksum:
+            raise InputError(
+                f"{path}: it was trained with other {name} weights than those of {source}; "
+                f"pass their folder with --set networks.{name}=FOLDER, or train again"
+            )
+    return weights

@@ -51,18 +51,18 @@ class VideoFile:
         # A container without an index can land late or between key frames: then step back.
         for seek_s in (start_s, start_s - 2, start_s - 20, 0):
             with self._open() as (container, stream):
-                decoded = self._decode(container, stream)
+                decoded = decoded_frames(container, stream, self.path)
                 if (first := next(decoded, None)) is None:
                     raise InputError(f"{self.path}: none of its pictures can be decoded")
-                clock = _Clock(first, stream)
+                clock = Clock(first, stream)
                 landed: av.VideoFrame | None = first
                 if seek_s > 0 and clock.can_seek and stream.time_base:
                     container.seek(int((clock.origin_s + seek_s) / stream.time_base), stream=stream)
-                    decoded = self._decode(container, stream)
+                    decoded = decoded_frames(container, stream, self.path)
                     landed = next(decoded, None)
                     if not (landed and landed.key_frame and clock.stated_s(landed) <= start_s):
                         continue
-                view = _View.of(first, stream, self.max_side_px)
+                view = View.of(first, stream, self.max_side_px)
                 for frame in itertools.chain([landed] if landed else [], decoded):
                     yield Frame(clock.tick(frame), *view.size, partial(view.render, frame))
                 return
@@ -77,11 +77,7 @@ class VideoFile:
             ) as container:
                 if container.format.name in _NOT_VIDEO:
                     raise InputError(f"{self.path}: it is text or a playlist, not a video")
-                stream = container.streams.best("video")
-                if not isinstance(stream, VideoStream) or (
-                    stream.disposition & Disposition.attached_pic
-                ):
-                    raise InputError(f"{self.path}: it has no pictures, only sound or data")
+                stream = picture_stream(container, self.path)
                 if stream.width * stream.height > _THREADED_PIXELS:
                     stream.thread_type = "AUTO"
                 else:
@@ -93,23 +89,33 @@ class VideoFile:
                 cause = str(error.strerror)
             raise InputError(f"{self.path}: {cause}") from error
 
-    def _decode(self, container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame]:
-        """Go on past damaged packets, as players do, and say that there were some."""
-        good, damaged = 0, False
-        for packet in container.demux(stream):
-            try:
-                frames = stream.decode(packet)
-            except av.InvalidDataError:
-                frames, packet.is_corrupt = [], True
-            if packet.is_corrupt and good and not damaged:
-                damaged = True
-                message = f"{self.path}: damaged or cut off after {good} frames; using what decodes"
-                warnings.warn(message, InputWarning, stacklevel=1)
-            good += len(frames)
-            yield from frames
+
+def picture_stream(container: InputContainer, path: Path) -> VideoStream:
+    stream = container.streams.best("video")
+    if not isinstance(stream, VideoStream) or stream.disposition & Disposition.attached_pic:
+        raise InputError(f"{path}: it has no pictures, only sound or data")
+    return stream
 
 
-class _Clock:
+def decoded_frames(
+    container: InputContainer, stream: VideoStream, path: Path
+) -> Iterator[av.VideoFrame]:
+    """Go on past damaged packets, as players do, and say that there were some."""
+    good, damaged = 0, False
+    for packet in container.demux(stream):
+        try:
+            frames = stream.decode(packet)
+        except av.InvalidDataError:
+            frames, packet.is_corrupt = [], True
+        if packet.is_corrupt and good and not damaged:
+            damaged = True
+            message = f"{path}: damaged or cut off after {good} frames; using what decodes"
+            warnings.warn(message, InputWarning, stacklevel=1)
+        good += len(frames)
+        yield from frames
+
+
+class Clock:
     """Times of decoded frames: the file's own where they advance, else one frame period on."""
 
     def __init__(self, first: av.VideoFrame, stream: VideoStream) -> None:
@@ -136,7 +142,7 @@ class _Clock:
 
 
 @dataclass(frozen=True)
-class _View:
+class View:
     """How a stream's pictures are displayed: stretched to square pixels, turned and mirrored."""
 
     width: int
@@ -145,7 +151,7 @@ class _View:
     steps: tuple[int, int]  # -1 reverses the stored rows, or columns
 
     @classmethod
-    def of(cls, first: av.VideoFrame, stream: VideoStream, max_side_px: int | None) -> "_View":
+    def of(cls, first: av.VideoFrame, stream: VideoStream, max_side_px: int | None) -> "View":
         a, b, c, d = 1, 0, 0, 1
         if matrix := first.side_data.get("DISPLAYMATRIX"):
             a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()

@@ -63,14 +63,14 @@ def sample_frames(
 
     Each frame comes once, so a short clip gives fewer. Only these frames are converted.
     """
-    frames = _frames_within(video, start_s, start_s, end_s)
+    frames = frames_within(video, start_s, start_s, end_s)
     before, after = next(frames), next(frames, None)
     last_s = video.last_time_s() if end_s is None else end_s
     times_s = sample_times(before.time_s, last_s, count, rate_hz)
     chosen: list[Frame] = []
     for time_s in times_s:
         if after and time_s - after.time_s > _SEEK_OVER_S:
-            frames = _frames_within(video, time_s, start_s, end_s)
+            frames = frames_within(video, time_s, start_s, end_s)
             before, after = next(frames), next(frames, None)
         while after and after.time_s - time_s < time_s - before.time_s - _TIME_SLACK_S:
             before, after = after, next(frames, None)
@@ -83,7 +83,7 @@ def sample_frames(
     return chosen
 
 
-def _frames_within(
+def frames_within(
     video: Video, seek_s: float, start_s: float, end_s: float | None
 ) -> Generator[Frame]:
     """The frames that start within the span, or else the one that is on show during it."""

@@ -1,19 +1,51 @@
 """Writing pictures as an MP4 file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 
 import av
 
-from hoir.video.frame import Picture
+from hoir.files import replacing
+from hoir.video.frame import Picture, resize
+
+MADE_BY = "made by hoir"
+_TICKS_PER_S = 90_000
 
 
-def write_video(path: Path, pictures: Sequence[Picture], rate_hz: int) -> None:
-    """Write H.264, which browsers play. Width and height must be even."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path.absolute()), "w") as container:
-        stream = container.add_stream("h264", rate_hz, {"crf": "20", "threads": "1"})
-        stream.height, stream.width = pictures[0].shape[:2]
-        for picture in pictures:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+@contextmanager
+def video_writer(path: Path, rate_hz: int = 30) -> Iterator[Callable[[Picture, float], None]]:
+    """A function that adds a picture at a time. It writes H.264, which browsers play.
+
+    Every picture takes the size of the first, made even.
+    """
+    with (
+        replacing(path) as partial,
+        av.open(str(partial.absolute()), "w", "mp4", {"movflags": "faststart"}) as container,
+    ):
+        container.metadata["comment"] = MADE_BY
+        options = {"crf": "20", "preset": "veryfast", "threads": "1"}
+        stream = container.add_stream("h264", rate_hz, options)
+        stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_S)
+        last = -1
+
+        def add(picture: Picture, time_s: float) -> None:
+            nonlocal last
+            if last < 0:
+                stream.height, stream.width = (max(side // 2 * 2, 2) for side in picture.shape[:2])
+            if picture.shape[:2] != (stream.height, stream.width):
+                picture = resize(picture, stream.width, stream.height)
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.time_base = tick
+            frame.pts = last = max(round(time_s * _TICKS_PER_S), last + 1)
+            container.mux(stream.encode(frame))
+
+        yield add
         container.mux(stream.encode())
+
+
+def write_video(path: Path, pictures: Iterable[Picture], rate_hz: int) -> None:
+    with video_writer(path, rate_hz) as add:
+        for index, picture in enumerate(pictures):
+            add(picture, index / rate_hz)

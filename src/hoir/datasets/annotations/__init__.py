@@ -1,0 +1,1 @@
+"""The formats of annotation tools: one file a format, with its reader and its writer."""

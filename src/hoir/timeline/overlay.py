@@ -1,0 +1,62 @@
+"""Video with its people and events drawn over it."""
+
+import tempfile
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from hoir.datasets import Segment
+from hoir.draw.overlay import draw_people
+from hoir.people.track import Pose
+from hoir.timeline.result import Names, name_of
+from hoir.timeline.sketch import Drawing
+from hoir.video import Frame, Picture, Video
+from hoir.video.writer import video_writer
+
+_SIDES_PX = 480, 960
+_DRAWING = TypeAdapter(Drawing)
+
+
+def draw_events(
+    frame: Frame, people: Mapping[int, Pose], events: Iterable[Segment], source: Path, names: Names
+) -> Picture:
+    """Each person with their name and, during one of these events, its label and object."""
+    doing = {e.person: ", ".join(map(str, filter(None, [str(e.label), e.object]))) for e in events}
+    named = {number: name_of(source, number, names) for number in people}
+    captions = {n: f"{name}: {doing[name]}" if name in doing else name for n, name in named.items()}
+    side_px = sorted([*_SIDES_PX, max(frame.width, frame.height)])[1]
+    return draw_people(frame, people, side_px, captions)
+
+
+class Overlay:
+    """Keeps a recording's drawings on disk until its events are known, and then draws it."""
+
+    def __init__(self) -> None:
+        self._drawings = tempfile.TemporaryFile()  # noqa: SIM115
+
+    def add(self, drawings: Iterable[Drawing]) -> None:
+        self._drawings.writelines(_DRAWING.dump_json(drawing) + b"\n" for drawing in drawings)
+
+    def write(
+        self, file: Path, video: Video, frames: Iterable[Frame], events: list[Segment], names: Names
+    ) -> None:
+        later, current = deque(sorted(events, key=lambda event: event.start_s)), list[Segment]()
+        with self._drawings, video_writer(file) as add:
+            for frame, drawing in self._with_drawings(frames):
+                while later and later[0].start_s <= frame.time_s + 1e-3:
+                    current.append(later.popleft())
+                current = [event for event in current if frame.time_s + 1e-3 < (event.end_s or 0)]
+                people = {n: sketch.pose(frame.time_s) for n, sketch in drawing.people.items()}
+                add(draw_events(frame, people, current, video.path, names), frame.time_s)
+
+    def _with_drawings(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Drawing]]:
+        """Each frame with the latest drawing."""
+        self._drawings.seek(0)
+        drawings = map(_DRAWING.validate_json, self._drawings)
+        latest, coming = Drawing(0, {}), next(drawings, None)
+        for frame in frames:
+            while coming and coming.time_s <= frame.time_s + 1e-3:
+                latest, coming = coming, next(drawings, None)
+            yield frame, latest

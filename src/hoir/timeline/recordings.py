@@ -1,0 +1,72 @@
+"""Timelines of files."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from hoir.datasets import Segment
+from hoir.datasets.joints import is_joints_only
+from hoir.errors import UsageError
+from hoir.extraction.source import Source
+from hoir.people.identity import Roster
+from hoir.recognizer import Labeller
+from hoir.timeline.chapters import Chapter, Reader, Stretch, stretches_of
+from hoir.timeline.events import EventFinder
+from hoir.timeline.outputs import Outputs
+from hoir.timeline.overlay import Overlay
+from hoir.timeline.result import Timeline
+from hoir.timeline.scanner import Findings, Scanner
+from hoir.timeline.settings import TimelineSettings
+from hoir.video import open_video
+
+
+def plan(model: Labeller, paths: Sequence[Path]) -> tuple[list[Stretch], Timeline]:
+    """The stretches of the recordings that open, and an empty timeline of those."""
+    planned, skipped = model.extractor.each(
+        lambda segment: stretches_of(Source(segment, model.recipe)),
+        [Segment(path) for path in paths],
+        "Checking recordings",
+    )
+    timeline = Timeline([], {stretches[0].path: 0.0 for stretches in planned}, skipped)
+    return list(itertools.chain(*planned)), timeline
+
+
+def scan_recordings(
+    model: Labeller, stretches: Sequence[Stretch], timeline: Timeline, outputs: Outputs
+) -> None:
+    """Add the events of these stretches to the timeline, and to its files as they come."""
+    settings, extractor = outputs.settings, model.extractor
+    without_video = [stretch.path for stretch in stretches if is_joints_only(stretch.path)]
+    if without_video and outputs.overlays:
+        raise UsageError(f"{without_video[0]} holds joints without video; leave out the overlay")
+    scanner = Scanner(model, settings.max_people, has_video=len(without_video) < len(stretches))
+    with closing(Reader(scanner, draws=bool(outputs.overlays)).read(stretches)) as read:
+        steps = extractor.progress(read, "Finding events", len(stretches))
+        for path, own in itertools.groupby(steps, lambda step: step[0].path):
+            overlay, first = Overlay() if outputs.overlays else None, len(timeline)
+            chapters = (chapter for _, chapters in own for chapter in chapters)
+            for chapter, events in _events(path, chapters, scanner.guesser.window_s, settings):
+                timeline.events += events
+                timeline.durations_s[path] = max(timeline.durations_s[path], chapter.end_s)
+                for event in events:
+                    settings.on_event(event, "closed")
+                if overlay:
+                    overlay.add(chapter.drawings)
+                outputs.update(timeline)
+            if overlay:
+                video = open_video(path, model.recipe.video.max_side_px)
+                events = timeline.events[first:]
+                overlay.write(outputs.overlays[path], video, video.frames(), events, settings.names)
+
+
+def _events(
+    path: Path, chapters: Iterable[Chapter], window_s: float, settings: TimelineSettings
+) -> Iterator[tuple[Chapter, list[Segment]]]:
+    """Each chapter with the events that were over by its end."""
+    roster, finder = Roster(), EventFinder(window_s)
+    for chapter in itertools.chain(chapters, [Chapter([Findings(math.inf, [])])]):
+        chapter = chapter.renumbered(roster)
+        over = [event for f in chapter.findings for event in finder.add(f.guesses, f.now_s)]
+        yield chapter, [settings.segment(event, path) for event in over]
