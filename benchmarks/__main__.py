@@ -1,4 +1,4 @@
-"""Print the figures of docs/benchmarks.md and docs/method-results.md as Markdown tables.
+"""Print the figures of the docs' pages of results as Markdown tables.
 
 HOIR_DATA=FOLDER python -m benchmarks [SECTION ...]
 """
@@ -17,6 +17,11 @@ SECTIONS = (
     "body",
     "commands",
     "precision",
+    "events",
+    "refusal",
+    "people",
+    "words",
+    "pace",
     "kernels",
     "costs",
     "methods",

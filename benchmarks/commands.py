@@ -38,9 +38,13 @@ def measure(data: Path) -> None:
         print_costs(commands)
 
 
+def cost_of(arguments: list[str | Path]) -> list[float]:
+    """Seconds, and peak memory in bytes."""
+    return list(json.loads(subprocess.check_output([sys.executable, "-c", _MEASURE, *arguments])))
+
+
 def print_costs(commands: dict[str, list[str | Path]]) -> None:
     print_header("command", "seconds", "peak memory, GB")
     for name, arguments in commands.items():
-        printed = subprocess.check_output([sys.executable, "-c", _MEASURE, *arguments])
-        seconds, peak_bytes = json.loads(printed)
+        seconds, peak_bytes = cost_of(arguments)
         print_row(name, f"{seconds:.2f}", f"{peak_bytes / 1e9:.2f}")

@@ -40,7 +40,7 @@ def interleaved(clips: Sequence[Segment], withheld: set[str], seed: int) -> list
     def repeats(order: list[Segment]) -> int:
         return sum(a.label == b.label not in withheld for a, b in itertools.pairwise(order))
 
-    return min((shuffled() for _ in range(500)), key=repeats)
+    return min((shuffled() for _ in range(5000)), key=repeats)
 
 
 def join(clips: Sequence[Segment], file: Path, fade_s: float = 0) -> list[Segment]:

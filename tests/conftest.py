@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from layouts import write_msr_clip
+from layouts import staged, write_msr_clip
 
 import hoir
 from hoir.cli import main
@@ -66,6 +66,16 @@ def stranger(tmp_path_factory):
 @pytest.fixture(scope="session")
 def empty_room(tmp_path_factory):
     write_video(file := tmp_path_factory.mktemp("room") / "room.mp4", [draw_room(0)] * 12, RATE_HZ)
+    return file
+
+
+@pytest.fixture(scope="session")
+def recording(tmp_path_factory):
+    """A stranger who drinks from 1 s to 3 s and swings a bat from 6 s to 8 s, of 9 s."""
+    file = tmp_path_factory.mktemp("recording") / "day.mp4"
+    write_video(
+        file, staged((1, None), (2, "drink"), (3, None), (2, "swing_bat"), (1, None)), RATE_HZ
+    )
     return file
 
 

@@ -6,7 +6,7 @@ import av
 import cv2
 import numpy as np
 
-from hoir.demo.scenes import HEIGHT, WIDTH, draw_scene
+from hoir.demo.scenes import HEIGHT, RATE_HZ, WIDTH, draw_room, draw_scene
 from hoir.networks.body_layout import JOINTS
 
 PERSON_MM, WALL_MM = 2000, 3500
@@ -79,3 +79,24 @@ def write_joints_table(video, joints, rate_hz):
     text = "\n".join(",".join(map(str, row)) for row in [header, *rows])
     (file := video.with_suffix(".joints.csv")).write_text(text.replace("nan", ""))
     return file
+
+
+def staged(*acts, subject=7):
+    """The pictures of (seconds, action) in turn, in one room; None leaves it empty."""
+    pictures = []
+    for length_s, action in acts:
+        count = round(length_s * RATE_HZ)
+        room = [draw_room(subject)] * count
+        pictures += draw_scene(action, subject, frames=count).pictures if action else room
+    return pictures
+
+
+def pasted(backdrop, scene, subject, step, x):
+    """The backdrop with one step of a drawn scene's figure on it, their neck at `x`."""
+    picture = scene.pictures[step]
+    rows, columns = np.nonzero((picture != draw_room(subject)).any(2))
+    moved = columns + round(x - scene.joints[step, 8:10, 0].mean())
+    inside = (moved >= 0) & (moved < backdrop.shape[1])
+    result = backdrop.copy()
+    result[rows[inside], moved[inside]] = picture[rows[inside], columns[inside]]
+    return result

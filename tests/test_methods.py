@@ -37,11 +37,9 @@ def test_the_vectors_have_the_papers_sizes(table, name, values, reduced):
 
 @pytest.mark.parametrize("name", ["graph", "markov"])
 def test_as_published_they_load_no_network(table, name, stranger, tmp_path, monkeypatch):
-    for module in ("recipe.parts", "recognizer.recognizer"):
-        for loader in ("pretrained_weights", "body_weights"):
-            monkeypatch.setattr(f"hoir.{module}.{loader}", lambda *_: pytest.fail("a network"))
+    monkeypatch.setattr("hoir.networks.weights.Weights", lambda *_, **__: pytest.fail("a network"))
     hoir.train(table, tmp_path / "m", recipe=name, settings=QUICK)
-    assert hoir.load(tmp_path / "m").predict(stranger).label in (
+    assert hoir.load(tmp_path / "m").predict(stranger).best_guess in (
         "drink",
         "phone",
         "read",
@@ -73,7 +71,7 @@ def test_any_mix_trains_saves_and_caches(
     trained = hoir.train(table, tmp_path / "m", recipe=name, settings=QUICK | settings)
     expected = trained.predict([stranger, empty_room])
     assert sum(trained.cue_weights.values()) == pytest.approx(1)
-    assert not is_sound or [p.label for p in expected] == ["swing_bat", None]
+    assert not is_sound or (expected[0].best_guess, expected[1].label) == ("swing_bat", None)
     monkeypatch.setattr(Parts, "window", lambda *_: pytest.fail("not cached"))
     assert hoir.load(tmp_path / "m").predict([stranger, empty_room]) == expected
 

@@ -7,13 +7,14 @@ import sys
 import numpy as np
 import pytest
 import torch
-from transformers import XCLIPModel
+from transformers import AutoTokenizer, XCLIPModel
 
 from hoir import InputError, UsageError
 from hoir.demo.scenes import draw_scene
 from hoir.networks.architectures import BODY
 from hoir.networks.body_layout import HEAT_CELLS, read_joints
 from hoir.networks.body_module import standardise
+from hoir.networks.language import Language
 from hoir.networks.on_torch import on_torch
 from hoir.networks.runtime import Network, Runtime
 from hoir.networks.weights import PACKAGED_BODY, body_weights, pretrained_weights
@@ -39,6 +40,21 @@ def test_appearance_equals_transformers_xclip(parts):
     (plain,) = on_torch(network.architecture.load(network.weights), "cpu")(frames)
     assert plain == pytest.approx(expected.numpy(), abs=2e-3)
     assert cosine(network(frames)[0], plain).min() > 0.99
+
+
+def test_language_equals_transformers_xclip(parts):
+    weights, texts = parts.weights["appearance"], ["drinking", "Using a café's phone"]
+    reference, language = XCLIPModel.from_pretrained(weights.file.parent), Language(weights)
+    vectors = language.phrases(texts)
+    tokens = np.random.default_rng(0).normal(size=(2, 8, 768)).astype(np.float32)
+    with torch.inference_mode():
+        ids = AutoTokenizer.from_pretrained(weights.hub_name)(
+            texts, padding=True, return_tensors="pt"
+        )
+        said = reference.get_text_features(**ids).pooler_output
+        shown = reference.mit(reference.visual_projection(torch.tensor(tokens))).pooler_output
+    assert cosine(vectors, said.numpy()).min() > 0.9999
+    assert cosine(language.clips(tokens), shown.numpy()).min() > 0.9999
 
 
 @pytest.mark.parametrize("shape", [(240, 320), (320, 160)])

@@ -33,10 +33,15 @@ def test_format_1_with_a_reduction(name, scores, tmp_path):
     """Trained on the drawn joints of six clips."""
     model = hoir.load(Path(__file__).with_name("stored") / f"format-1-{name}.hoir")
     clip = write_joints_table(tmp_path / "a.mp4", draw_scene("phone", 5, frames=8).joints, 12)
-    assert list(model.predict(clip).scores.values()) == pytest.approx(scores, rel=0.05)
+    assert list((prediction := model.predict(clip)).scores.values()) == pytest.approx(
+        scores, rel=0.05
+    )
+    assert (prediction.label, prediction.familiarity) == ("phone", None)
+    with pytest.warns(hoir.InputWarning, match="older than timelines"):
+        assert model.timeline(clip).durations_s.keys() == {clip}
 
 
-def test_format_1_keeps_the_array_names_of_graph(table, tmp_path):
+def test_the_format_keeps_the_array_names_of_graph(table, tmp_path):
     """A stored GCN would be too large to keep here."""
     hoir.train(
         table, tmp_path / "m", recipe="graph", settings={"classifier.epochs": 1, "video.frames": 8}
@@ -44,6 +49,7 @@ def test_format_1_keeps_the_array_names_of_graph(table, tmp_path):
     layers = ("convolution_1.linear", "convolution_2.linear", "dense")
     assert set(read_model(tmp_path / "m")[1]) == {
         "scale",
+        *(f"familiarity/{name}" for name in ("mean", "scale", "shares", "coefficients")),
         *(f"{layer}.{name}" for layer in layers for name in ("weight", "bias")),
         *(f"spm_encoder/{name}" for name in ("vocabulary", "mean", "components")),
         *(f"joiner/{name}" for name in ("widths", "mean", "shares", "level_scale", "change_scale")),

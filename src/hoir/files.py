@@ -15,6 +15,8 @@ from hoir.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+MADE_BY = "made by hoir"  # in a plot or a video that a later run may replace
+
 
 def cache_folder() -> Path:
     """HOIR_CACHE, or the user's cache folder."""

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from hoir.datasets import Segment
-from hoir.video.writer import MADE_BY
+from hoir.files import MADE_BY
 
 MAX_LANES = 150
 

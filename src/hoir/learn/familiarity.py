@@ -50,7 +50,9 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
         groups = chosen if groups is None else np.asarray(groups)[chosen]
         X, codes = [X[i] for i in chosen], codes[chosen]
         blocks = _pooled(X)
-        self._fit_scales(blocks, codes, cue_weights or dict.fromkeys(X[0], 1.0))
+        cue_weights = cue_weights or dict.fromkeys(X[0], 1.0)
+        self.shares_ = np.array([cue_weights[cue] for cue in sorted(X[0])])
+        self._fit_scales(blocks, codes, cue_weights)
         resting = random.permutation(np.flatnonzero(_is_directed(blocks, codes)))[:_MAX_IDLE]
         rows = self._directions(blocks)
         if len(resting):
@@ -66,9 +68,11 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Sequence[Cues]) -> Matrix:
-        """(clips, classes), with the classes in sorted order."""
+        """(clips, classes), with the classes in sorted order. Empty cues are made up for."""
         check_is_fitted(self)
-        return np.asarray(self._directions(_pooled(X)) @ self.coefficients_, float)
+        is_present = [[len(cue) > 0 for _, cue in sorted(cues.items())] for cues in X]
+        share = np.average(is_present, 1, self.shares_)[:, None].clip(0.1)
+        return np.asarray(self._directions(_pooled(X)) @ self.coefficients_ / np.sqrt(share))
 
     def _fit_scales(
         self,
@@ -123,9 +127,9 @@ def _is_directed(
 def _usual_score(left_out: Matrix, codes: NDArray[np.intp]) -> float:
     """The median score of left-out clips, within what so many clips a class can be trusted for.
 
-    A split by clip flatters, and with a clip or two a class there is little to leave out.
+    A split by clip flatters, and with one clip a class there is nothing to leave out.
     """
     sizes = np.bincount(codes)
     clips = float(np.median(sizes))
     most = 0.8 * clips / (clips + 2) * (1 - 1 / len(sizes))
-    return float(np.clip(np.median(left_out), 0.7 * most, most))
+    return float(np.clip(np.median(left_out), 0.5 * most, most)) if clips > 1 else 0.8 * most

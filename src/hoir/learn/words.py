@@ -39,6 +39,7 @@ class WordClassifier:
         views = [
             np.array([c[name].values[spread_steps(len(c[name]), count)] for c in X])
             for name in X[0]
+            if all(len(cues[name]) for cues in X)
         ]
         videos = np.mean([self.language.clips(tokens) for tokens in views], 0, float)
         matches = videos @ self._labels.T

@@ -10,9 +10,14 @@ _ACTIVE = 0.1  # more movement than this says no more
 _TRAVEL_SHARE = 0.3  # moving as a whole counts for less: the camera may be what moves
 
 
-def choose_actor(tracks: list[Track]) -> Track | None:
-    """The person who is large, central and long in view, and above all whose limbs move."""
-    return tracks[0] if len(tracks) == 1 else max(tracks, key=_claim, default=None)
+def choose_actor(tracks: list[Track], before: int | None = None) -> Track | None:
+    """The person who is large, central and long in view, and above all whose limbs move.
+
+    The one with the number `before` stays the actor unless another is clearly more so.
+    """
+    if len(tracks) == 1:
+        return tracks[0]
+    return max(tracks, key=lambda t: _claim(t) * (1 + (t.number == before)), default=None)
 
 
 def _claim(track: Track) -> float:

@@ -20,7 +20,7 @@ _CHANNEL_WEIGHTS = np.array([0.25, 1, 1])  # lightness changes with the light
 _LEAST_SAMPLES = 8
 _ALIKE = 3.0  # a difference of colour, in L*a*b*, within which a returning person is the same
 _NEAR = 0.6  # of their size: so far can someone be from where they were heading
-_HIDDEN_S = 2.5  # after this, where they were says nothing
+HIDDEN_S = 2.5  # after this, where they were says nothing
 _SETTLING_S, _STEERING_S = 2.0, 0.4  # over which the colours and the velocity are averaged
 _APART = 1e6
 
@@ -90,12 +90,12 @@ class Roster:
 
 def _cost(known: Mark, seen: Mark) -> float:
     gone_s, unlike = seen.time_s - known.time_s, known.difference(seen) / _ALIKE
-    if gone_s <= _HIDDEN_S:
+    if gone_s <= HIDDEN_S:
         stray = known.stray(seen) / _NEAR
         # Colours may jump, as when a lamp comes on, but not while someone is out of sight too.
-        if stray < 1 + gone_s and (unlike < 2 or (gone_s < 0.5 and stray < 0.5)):
+        if stray < 1.5 + 1.5 * gone_s and (unlike < 3 or (gone_s < 0.5 and stray < 1)):
             return unlike + 2 * stray + min(gone_s, 1)
-    return 6 + unlike if unlike < 1 else _APART
+    return 6 + unlike if unlike < (1.5 if gone_s <= HIDDEN_S else 1) else _APART
 
 
 def _updated(before: Mark, mark: Mark, is_covered: bool) -> Mark:

@@ -31,7 +31,8 @@ _USED_AT: dict[str, list[int]] = {
     **dict.fromkeys(("bicycle", "horse", "motorcycle"), [_HIPS]),  # noqa: RUF024
     "sports ball": _HANDS + _FEET,
 }  # fmt: skip
-HAND_HELD = tuple(name for name, points in _USED_AT.items() if set(_HANDS) <= set(points))
+OBJECTS = tuple(_USED_AT)
+HAND_HELD = {name for name, points in _USED_AT.items() if points == _HANDS}
 _SURE_OBJECT, _SOMETHING = 0.9, 0.3
 _REACH = 0.03  # of the person's longer side
 _PALM = 0.3  # how far the palm lies beyond the wrist, in forearms

@@ -43,6 +43,7 @@ class PeopleFinder:
     max_people: int
     least_size: float = 1 / 3  # of the foremost person's; smaller people are background
     close_up: bool = False
+    sure_again: float = _SURE_PERSON  # the detector's word alone keeps someone who was just there
 
     def stream(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, dict[int, Pose]]]:
         """Each frame with its people by number, in constant memory."""
@@ -111,7 +112,7 @@ class Tracker:
         people: dict[int, Pose] = {}
         poses = self._read(frame, [pose.box for pose in self.last_seen.values()])
         for (number, before), pose in zip(self.last_seen.items(), poses, strict=True):
-            if certainty(pose) >= SURE_BODY and not any(_is_same(pose, p) for p in people.values()):
+            if certainty(pose) >= SURE_BODY and not any(is_same(pose, p) for p in people.values()):
                 people[number] = replace(pose, object=carried_object(before, pose))
         return people
 
@@ -145,10 +146,12 @@ class Tracker:
                 is_person = pose.joints[:, 2].mean() >= _WHOLE_BODY and _is_clear(pose, people)
             elif certainty(pose) < SURE_BODY:
                 pose = replace(pose, box=box)
-                is_person = candidate.confidence >= _SURE_PERSON and _is_clear(pose, people)
+                was_there = any(box.iou(p.box) >= _SAME_PERSON_IOU for p in self.last_seen.values())
+                sure = self.finder.sure_again if was_there else _SURE_PERSON
+                is_person = candidate.confidence >= sure and _is_clear(pose, people)
             else:
                 is_person = candidate.confidence + certainty(pose) >= _SURE_TOGETHER
-                is_person &= not any(_is_same(pose, other) for other in people)
+                is_person &= not any(is_same(pose, other) for other in people)
             if is_person and all(
                 pose.box.side >= self.finder.least_size * p.box.side for p in people
             ):
@@ -166,7 +169,7 @@ def _with_head(box: Box, frame: Frame) -> Box:
     return box._replace(top=max(box.top - 0.04 * math.sqrt(frame.width * frame.height), 0))
 
 
-def _is_same(pose: Pose, other: Pose) -> bool:
+def is_same(pose: Pose, other: Pose) -> bool:
     """Whether two poses are of one person: most joints that both show coincide."""
     both = np.minimum(pose.joints[:, 2], other.joints[:, 2]) >= SEEN
     gaps = np.linalg.norm(pose.joints[both, :2] - other.joints[both, :2], axis=1)

@@ -4,20 +4,24 @@ import bisect
 import math
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hoir.people.body import certainty
 from hoir.people.change import ChangeSensor
 from hoir.people.identity import Roster
-from hoir.people.track import Pose
-from hoir.people.tracker import SURE_BODY, PeopleFinder, Tracker
+from hoir.people.track import POINTS, Pose
+from hoir.people.tracker import SURE_BODY, PeopleFinder, Tracker, is_same
 from hoir.video import Frame
 
 _GLANCE_S = 0.25  # between frames that are checked for change, while nobody is in view
 _EMPTY_KEY_S = 10.0  # between runs of the detector, while nothing changes either
-_SOONEST_S, _SOONEST_IF_FUTILE_S = 0.2, 1.5  # between its runs, while something does
+_SOONEST_S, _LATEST_IF_LOST_S, _LATEST_S = 0.2, 0.5, 1.5  # between its runs, while something does
 _KEPT_S, _KEPT_FRAMES = 0.55, 34  # of frames passed over, in which to find when someone came
+_TRACED_S = 2.0  # how far back someone who has just been found is followed
 _DOUBTS = 3  # so often running may the detector miss someone whom the body network doubts
+_SURE_AGAIN = 0.7
+_NECK = POINTS.index("neck")
+_SAME_NECK = 0.1  # of the person's longer side
 _SLACK_S = 1e-3
 
 
@@ -29,6 +33,7 @@ class Sighting:
     frame: Frame | None  # None for joints without video, and after the last frame
     people: dict[int, Pose]
     gone_s: dict[int, float] = field(default_factory=dict)  # when each went, since the last one
+    earlier: dict[int, list[Pose]] = field(default_factory=dict)  # of those who were just found
 
 
 class Watcher:
@@ -41,10 +46,11 @@ class Watcher:
     def __init__(self, finder: PeopleFinder, rate_hz: float, roster: Roster) -> None:
         self.finder, self.step_s = finder, 1 / rate_hz
         self.roster = roster
-        self._tracker = Tracker(finder)
+        self._tracker = Tracker(replace(finder, sure_again=_SURE_AGAIN))
         self._sensor: ChangeSensor | None = None
         self._wait_s = _SOONEST_S
         self._doubts: Counter[int] = Counter()
+        self._recent: deque[Sighting] = deque()
 
     def watch(self, frames: Iterable[Frame]) -> Iterator[Sighting]:
         people: dict[int, Pose] = {}
@@ -73,7 +79,13 @@ class Watcher:
                     number: since[self._first(passed, before[number], is_there=False)].time_s
                     for number in before.keys() - people.keys()
                 }
-                yield Sighting(frame.time_s, frame, people, gone_s)
+                earlier = {
+                    n: self._traced_back(people[n], n) for n in people.keys() - before.keys()
+                }
+                yield Sighting(frame.time_s, frame, people, gone_s, earlier)
+                self._recent.append(Sighting(frame.time_s, frame, people))
+                while frame.time_s - self._recent[0].time_s > _TRACED_S:
+                    self._recent.popleft()
                 step_s = self.step_s if self._tracker.last_seen else _GLANCE_S
                 due_s = (due_s if frame.time_s - due_s < step_s else frame.time_s) + step_s
                 passed.append(frame)
@@ -97,12 +109,38 @@ class Watcher:
         if is_called_for or since_key_s >= key_s:
             people = self._without_phantoms(tracker.detect(frame, followed))
             is_futile = is_called_for and people.keys() <= followed.keys()
-            self._wait_s = min(2 * self._wait_s, _SOONEST_IF_FUTILE_S) if is_futile else _SOONEST_S
+            longest_s = _LATEST_IF_LOST_S if tracker.last_seen and not people else _LATEST_S
+            self._wait_s = min(2 * self._wait_s, longest_s) if is_futile else _SOONEST_S
             self._sensor = ChangeSensor(frame, (pose.box for pose in people.values()))
         elif since_key_s > 2 * self._wait_s:  # all is calm
             self._wait_s = _SOONEST_S
+        people = self._without_doubles(people)
         tracker.remember(frame, people)
         return list(people.values())
+
+    def _traced_back(self, pose: Pose, number: int) -> list[Pose]:
+        """The detector finds people late, so they are followed back until they are lost."""
+        tracker, poses = Tracker(self.finder), list[Pose]()
+        for sighting in reversed(self._recent):
+            if number in sighting.people or not sighting.frame:
+                break
+            tracker.last_seen = {number: poses[-1] if poses else pose}
+            found = tracker.follow(sighting.frame).get(number)
+            if not found or any(is_same(found, other) for other in sighting.people.values()):
+                break
+            poses.append(found)
+        return poses[::-1]
+
+    def _without_doubles(self, people: dict[int, Pose]) -> dict[int, Pose]:
+        """One person can be read twice, say with and without their dog. They have one neck."""
+        kept: dict[int, Pose] = {}
+        for number, pose in sorted(people.items(), key=lambda item: -item[1].joints[:, 2].sum()):
+            gaps = (math.dist(pose.points[_NECK, :2], p.points[_NECK, :2]) for p in kept.values())
+            if any(gap < _SAME_NECK * pose.box.side for gap in gaps):
+                self._tracker.last_seen.pop(number, None)
+            else:
+                kept[number] = pose
+        return {number: pose for number, pose in people.items() if number in kept}
 
     def _without_phantoms(self, people: dict[int, Pose]) -> dict[int, Pose]:
         """The body network can go on seeing someone in the coat that they left behind."""

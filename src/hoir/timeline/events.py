@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 
 from hoir.datasets.segment import BACKGROUND
 
-TO_START, TO_GO_ON = 0.55, 0.35  # the familiarity that an event needs
+TO_START, TO_GO_ON = 0.6, 0.35  # the familiarity that an event needs
+BLOCK_S = 1.0  # guesses come so often
 WINDOW_LENGTHS = (0.75, 1.0, 1.3)  # in usual windows
 _ESTABLISHED = 1.5  # in windows: an event that has lasted so long goes on more easily
 _OBJECT_SHARE = 0.25  # of an event's time, in which its object must have been seen
@@ -91,7 +92,7 @@ class _Lane:
         self._taken_s = -math.inf
 
     def advance(self, now_s: float) -> list[Event]:
-        settled_s = now_s - max(WINDOW_LENGTHS) * self.window_s - 1
+        settled_s = now_s - max(WINDOW_LENGTHS) * self.window_s - BLOCK_S
         over = []
         for guess in (guess for guess in self._best() if guess.end_s <= settled_s):
             if not self._continues(guess):

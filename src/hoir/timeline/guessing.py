@@ -2,26 +2,28 @@
 
 import bisect
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from hoir.cues.appearance import Appearance
-from hoir.cues.sequence import Cue, Cues, Window
+from hoir.cues.sequence import Cue, Cues, Timed, Window
 from hoir.learn.pooling import Matrix
+from hoir.people.actor import choose_actor
 from hoir.people.box import Box, bounds
 from hoir.people.track import Pose, Track
+from hoir.recipe.settings import SCENE_CUES
 from hoir.recognizer import Labeller
-from hoir.timeline.events import TO_GO_ON, WINDOW_LENGTHS, Guess
+from hoir.timeline.events import BLOCK_S, TO_GO_ON, WINDOW_LENGTHS, Guess
 from hoir.timeline.objects import CloseLooks, ObjectNamer
-
-BLOCK_S = 1.0
 
 _FORMAT_1_WINDOW_S = 2.0
 _RATES_HZ = 6, 30  # slower loses people who move
 _SHORTEST_PACE_S = 1.2  # shorter windows get fewer frames, to keep the pace
 _FRAME_SHARES = {"body": 0.5, "hands": 0.8, "scene": 0.5}  # of the frames that a clip gets
 _WHOLE_WINDOW_CUES = {"points"}  # their values depend on the whole window, and are cheap
+_SURROUNDINGS = {*SCENE_CUES, "body"}
 _ENDS_A_WINDOW = 8
 _LEAST_WINDOW = 0.4  # of the usual; someone seen more briefly is not judged
 _LEAST_PROBABILITY = 0.25
@@ -59,12 +61,25 @@ class Guesser:
             for name, cue in self.cues.items()
         }
 
-    def judge(self, windows: list[Cues]) -> tuple[Matrix, Matrix]:
-        """Probabilities and familiarities. A model of format 1 has only the first to go by."""
+    def judge(self, windows: list[Cues], *, is_bystander: bool) -> tuple[Matrix, Matrix]:
+        """Probabilities and familiarities. A model of format 1 has only the first to go by.
+
+        Everyone on a court looks like a player. So the surroundings speak only for whoever acts
+        most in them, and anyone else's hands and posture must bear the label out.
+        """
         probabilities, familiarities = self.model.judge.judge(windows)
         if familiarities is None:
             chance = 1 / probabilities.shape[1]
             familiarities = 0.6 * (probabilities - chance) / (1 - chance)
+        elif is_bystander and (own := self.cues.keys() - _SURROUNDINGS):
+            alone = [
+                {
+                    n: cue if n in own else Timed.empty(cue.values.shape[1])
+                    for n, cue in cues.items()
+                }
+                for cues in windows
+            ]
+            familiarities = np.minimum(familiarities, self.judge(alone, is_bystander=False)[1])
         return probabilities, familiarities
 
     def _thinned(self, name: str, length_s: float) -> Cue:
@@ -81,7 +96,7 @@ class Visit:
         self.person, self.guesser = person, guesser
         self.poses: list[Pose] = []
         self.end_s = -math.inf  # until when the last pose lasts
-        self.has_company = False
+        self.has_company = self.is_bystander = False
         self._described: Cues = {}
         self._described_s = self._judged_s = -math.inf
         self._looks = CloseLooks()
@@ -94,7 +109,7 @@ class Visit:
             return []
         self._describe(bisect.bisect(times_s, self._described_s))
         windows = [guesser.cues_of(self.poses[i : j + 1], self._described) for i, j in spans]
-        probabilities, familiarities = guesser.judge(windows)
+        probabilities, familiarities = guesser.judge(windows, is_bystander=self.is_bystander)
         is_possible = (probabilities >= _LEAST_PROBABILITY) | (
             probabilities == probabilities.max(1, keepdims=True)
         )
@@ -154,6 +169,18 @@ class Visit:
         self._described = {
             n: cue.between(time_s, times_s[-1]) for n, cue in self._described.items()
         }
+
+
+def mark_bystanders(visits: Iterable[Visit], now_s: float, actor: int | None) -> int | None:
+    """Mark those who share their view with the one who acts most, and say who that is now."""
+    visits = [visit for visit in visits if visit.end_s > now_s - BLOCK_S / 2]
+    if not (track := choose_actor([Track(visit.person, visit.poses) for visit in visits], actor)):
+        return None
+    for visit in visits:
+        view = _own_view(visit.poses[-1])
+        is_near = view is not None and not view.distance(*track.poses[-1].box.centre)
+        visit.is_bystander = is_near and visit.person != track.number
+    return track.number
 
 
 def _own_view(pose: Pose) -> Box | None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 
 from hoir.datasets import Segment
 from hoir.errors import UsageError
+from hoir.files import MADE_BY
 from hoir.people.identity import Roster
 from hoir.people.watch import Sighting
 from hoir.recognizer import Labeller
@@ -75,7 +76,7 @@ def scan_live(model: Labeller, video: LiveVideo, timeline: Timeline, outputs: Ou
 
     with ExitStack() as stack:
         if outputs.overlays:
-            add_picture = stack.enter_context(video_writer(outputs.overlays[path]))
+            add_picture = stack.enter_context(video_writer(outputs.overlays[path], comment=MADE_BY))
         with suppress(KeyboardInterrupt), video.connections(settings.duration_s) as connections:
             scans = (scanner.scan(shown(scanner.watch(frames, roster))) for frames in connections)
             for findings in itertools.chain.from_iterable(

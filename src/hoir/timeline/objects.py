@@ -10,7 +10,7 @@ from scipy.special import softmax
 from hoir.cues.sequence import Timed
 from hoir.networks.language import SHARPNESS, Language
 from hoir.people.detector import Detector
-from hoir.people.objects import HAND_HELD, holds_something
+from hoir.people.objects import HAND_HELD, OBJECTS, holds_something
 from hoir.people.track import Pose
 
 _FORMS = ("a person holding a {}", "a person using a {}")
@@ -33,7 +33,7 @@ class ObjectNamer:
     def __init__(self, detector: Detector, language: Language | None) -> None:
         self.detector, self.language = detector, language
         if language:
-            phrases = language.phrases(HAND_HELD, _FORMS), language.phrases(_EMPTY_HANDED)
+            phrases = language.phrases(OBJECTS, _FORMS), language.phrases(_EMPTY_HANDED)
             self._phrases = np.vstack(phrases)
 
     def name(self, poses: Sequence[Pose], hands: Timed | None, looks: "CloseLooks") -> str | None:
@@ -42,11 +42,12 @@ class ObjectNamer:
         if not (self.language and hands):
             return next(iter(detected), None)
         shares = softmax(SHARPNESS * self._phrases @ self.language.stills(hands.values))
-        held = dict(zip(HAND_HELD, shares.tolist(), strict=False))
-        if agreed := [name for name in detected if held.get(name, 1) >= _PLAUSIBLE]:
+        named = dict(zip(OBJECTS, shares.tolist(), strict=False))
+        if agreed := [name for name in detected if named[name] >= _PLAUSIBLE]:
             return agreed[0]
-        likeliest = max(held, key=held.__getitem__)
-        if held[likeliest] >= _LIKELY and looks.show_something(poses, self.detector):
+        likeliest = max(named, key=named.__getitem__)
+        is_likely = likeliest in HAND_HELD and named[likeliest] >= _LIKELY
+        if is_likely and looks.show_something(poses, self.detector):
             return likeliest
         return None
 

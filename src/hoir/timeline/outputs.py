@@ -8,10 +8,9 @@ from pathlib import Path
 from hoir.datasets.annotations.writing import check_replaceable, format_of, planned_files
 from hoir.datasets.cells import table_text
 from hoir.errors import UsageError
-from hoir.files import PathLike, write_atomically
+from hoir.files import MADE_BY, PathLike, write_atomically
 from hoir.timeline.result import Timeline, Total
 from hoir.timeline.settings import TimelineSettings
-from hoir.video.writer import MADE_BY
 
 Files = PathLike | Iterable[PathLike] | None
 

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from hoir.datasets import Segment
 from hoir.draw.overlay import draw_people
+from hoir.files import MADE_BY
 from hoir.people.track import Pose
 from hoir.timeline.result import Names, name_of
 from hoir.timeline.sketch import Drawing
@@ -43,7 +44,7 @@ class Overlay:
         self, file: Path, video: Video, frames: Iterable[Frame], events: list[Segment], names: Names
     ) -> None:
         later, current = deque(sorted(events, key=lambda event: event.start_s)), list[Segment]()
-        with self._drawings, video_writer(file) as add:
+        with self._drawings, video_writer(file, comment=MADE_BY) as add:
             for frame, drawing in self._with_drawings(frames):
                 while later and later[0].start_s <= frame.time_s + 1e-3:
                     current.append(later.popleft())

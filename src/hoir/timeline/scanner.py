@@ -9,18 +9,17 @@ import numpy as np
 from hoir.datasets.joints import is_joints_only
 from hoir.extraction.source import Source, display_scale
 from hoir.networks.language import Language
-from hoir.people.identity import Roster
+from hoir.people.identity import HIDDEN_S, Roster
 from hoir.people.track import Pose
 from hoir.people.tracker import PeopleFinder
 from hoir.people.watch import Sighting, Watcher
 from hoir.recognizer import Labeller
-from hoir.timeline.events import Guess
-from hoir.timeline.guessing import BLOCK_S, Guesser, Visit
+from hoir.timeline.events import BLOCK_S, Guess
+from hoir.timeline.guessing import Guesser, Visit, mark_bystanders
 from hoir.timeline.objects import ObjectNamer
 from hoir.video import Frame
 from hoir.video.frame import nearest_steps
 
-_LOST_S = 1.5  # someone unseen for longer has left, and no window spans the gap
 _LONGEST_FRAME_S = 1.0
 
 
@@ -66,29 +65,32 @@ class Scanner:
 
     def scan(self, sightings: Iterable[Sighting]) -> Iterator[Findings]:
         visits: dict[int, Visit] = {}
-        step_s, due_s = 1 / self.guesser.rate_hz, -math.inf
+        step_s, due_s, actor = 1 / self.guesser.rate_hz, -math.inf, None
         for sighting in sightings:
             now_s, guesses = sighting.time_s, list[Guess]()
             for person, gone_s in sighting.gone_s.items():
                 if visit := visits.get(person):
                     visit.end_s = min(gone_s, visit.poses[-1].time_s + _LONGEST_FRAME_S)
-            for person in [n for n, visit in visits.items() if now_s - visit.end_s > _LOST_S]:
+            for person in [n for n, visit in visits.items() if now_s - visit.end_s > HIDDEN_S]:
                 guesses += visits.pop(person).guesses(is_over=True)
             if sighting.people and not visits:  # so that a visit is judged alike at any time
                 due_s = now_s + BLOCK_S - 1.5 * step_s
-            for person, seen in sighting.people.items():
-                if pose := self._as_described(seen, len(sighting.people)):
+            for person, latest in sighting.people.items():
+                seen = (*sighting.earlier.get(person, ()), latest)
+                if poses := [p for s in seen if (p := self._as_described(s, len(sighting.people)))]:
                     visit = visits.setdefault(person, Visit(person, self.guesser))
-                    visit.poses.append(pose)
+                    visit.poses += poses
                     visit.end_s = now_s + step_s
                     visit.has_company |= len(sighting.people) > 1
             if now_s >= due_s:
+                actor = mark_bystanders(visits.values(), now_s, actor)
                 guesses += [guess for visit in visits.values() for guess in visit.guesses()]
                 due_s = now_s + BLOCK_S - step_s / 2
             elif not guesses:
                 continue
             yield Findings(now_s, guesses)
         if visits:
+            mark_bystanders(visits.values(), now_s, actor)
             yield Findings(now_s, [g for v in visits.values() for g in v.guesses(is_over=True)])
 
     def _as_described(self, pose: Pose, people: int) -> Pose | None:

@@ -126,7 +126,9 @@ class Clock:
         self.can_seek = not np.isnan(self.origin_s) and (
             Flags.no_timestamps not in Flags(stream.container.format.flags)
         )
-        self.period_s = 1 / float(stream.guessed_rate or _UNSTATED_RATE_HZ)
+        # Of a bare H.264 stream, FFmpeg guesses the rate of its fields.
+        own_rate_hz = stream.codec_context.framerate if np.isnan(self.origin_s) else None
+        self.period_s = 1 / float(own_rate_hz or stream.guessed_rate or _UNSTATED_RATE_HZ)
         self.now_s = -self.period_s
 
     def stated_s(self, frame: av.VideoFrame) -> float:

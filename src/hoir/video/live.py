@@ -46,7 +46,9 @@ class LiveVideo:
     def __init__(self, address: str, max_side_px: int | None = None) -> None:
         self._address, self._max_side_px = address, max_side_px
         self.path = Path(without_secrets(address).split("://")[-1].rstrip("/"))
-        self._backlog: deque[Frame] = deque(maxlen=_BACKLOG_FRAMES)
+        self._backlog: deque[tuple[Frame, float]] = deque(
+            maxlen=_BACKLOG_FRAMES
+        )  # and when it came
         self._news = threading.Condition()
         self._stop = threading.Event()
         self._origin_s = math.nan
@@ -86,8 +88,8 @@ class LiveVideo:
                     self._news.wait(0.2)
                 if not self._backlog:
                     return
-                frame = self._backlog.popleft()
-            if self._latest_s - frame.time_s <= _BACKLOG_S:
+                frame, came_s = self._backlog.popleft()
+            if max(self._latest_s - frame.time_s, time.monotonic() - came_s) <= _BACKLOG_S:
                 yield frame
 
     def _read(self, duration_s: float, faults: list[str]) -> None:
@@ -107,7 +109,7 @@ class LiveVideo:
                     return
                 with self._news:
                     self._latest_s = time_s
-                    self._backlog.append(replace(frame, time_s=time_s))
+                    self._backlog.append((replace(frame, time_s=time_s), time.monotonic()))
                     self._news.notify()
                 if time_s >= duration_s:
                     return

@@ -10,12 +10,13 @@ import av
 from hoir.files import replacing
 from hoir.video.frame import Picture, resize
 
-MADE_BY = "made by hoir"
 _TICKS_PER_S = 90_000
 
 
 @contextmanager
-def video_writer(path: Path, rate_hz: int = 30) -> Iterator[Callable[[Picture, float], None]]:
+def video_writer(
+    path: Path, rate_hz: int = 30, comment: str = ""
+) -> Iterator[Callable[[Picture, float], None]]:
     """A function that adds a picture at a time. It writes H.264, which browsers play.
 
     Every picture takes the size of the first, made even.
@@ -24,7 +25,7 @@ def video_writer(path: Path, rate_hz: int = 30) -> Iterator[Callable[[Picture, f
         replacing(path) as partial,
         av.open(str(partial.absolute()), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
-        container.metadata["comment"] = MADE_BY
+        container.metadata["comment"] = comment
         options = {"crf": "20", "preset": "veryfast", "threads": "1"}
         stream = container.add_stream("h264", rate_hz, options)
         stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_S)
