@@ -115,6 +115,7 @@ def test_two_people_with_different_labels_at_once_teach_nothing():
 def test_long_stretches_and_background_are_cut_into_windows():
     own = [Segment("v", *s) for s in (("a", 0, 5), ("b", 10, 40), ("a", 100, 700), ("", 700, 4300))]
     lengths_s = [s.end_s - s.start_s for s in own]
+    assert training_windows([own[0], own[3]], [5, -0.03], 3)[1] == []  # after the last frame
     assert usual_window_s(own, lengths_s) == 3
     windows = training_windows(own, lengths_s, 3)
     assert [len(cut) for cut in windows] == [1, 10, MAX_WINDOWS, 11 + MAX_WINDOWS]

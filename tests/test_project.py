@@ -27,7 +27,8 @@ def test_every_public_name_loads():
 
 
 @pytest.mark.parametrize(
-    ("name", "second_line"), [("reference", "drink"), ("methods", "(12, 2) 17 144 512")]
+    ("name", "second_line"),
+    [("reference", "drink"), ("timeline", "drink"), ("methods", "(12, 2) 17 144 512")],
 )
 def test_the_docs_examples_run(name, second_line, table, tmp_path, monkeypatch, capsys):
     shutil.copytree(table.parent, tmp_path / "hoir-demo/drawn-clips")

@@ -55,3 +55,15 @@ def test_the_format_keeps_the_array_names_of_graph(table, tmp_path):
         *(f"joiner/{name}" for name in ("widths", "mean", "shares", "level_scale", "change_scale")),
         *(f"reducer/{name}" for name in ("rows", "geodesics", "offsets", "axes")),
     }
+
+
+def test_format_2(tmp_path):
+    """Trained on the drawn joints of six clips, two of them as background."""
+    model = hoir.load(Path(__file__).with_name("stored") / "format-2.hoir")
+    clip = write_joints_table(tmp_path / "a.mp4", draw_scene("phone", 5, frames=8).joints, 12)
+    prediction = model.predict(clip)
+    assert prediction.scores == pytest.approx({"drink": 2.53e-7, "phone": 1}, rel=0.05)
+    assert prediction.familiarity == pytest.approx(2.461, abs=0.01)
+    assert [(event.label, event.object) for event in model.timeline(clip)] == [
+        ("phone", "receiver")
+    ]

@@ -109,7 +109,7 @@ def test_an_interrupted_run_resumes_to_the_same_events(
     model_file, recording, tmp_path, calls, monkeypatch
 ):
     monkeypatch.setattr(chapters, "CHAPTER_S", 2.0)
-    monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda _: True)
+    monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda *_: True)
     write_video(file := tmp_path / "v.mp4", staged(*[(2, "drink"), (6, None)] * 3), RATE_HZ)
     whole = hoir.load(model_file, cache=False).timeline(file)
     assert_events(whole, [("drink", s, s + 2) for s in (0, 8, 16)])
@@ -142,7 +142,7 @@ def test_an_event_runs_on_through_chapters_and_stillness(tmp_path, monkeypatch):
     model = hoir.train(segments)
     assert (model.clips, model.window_s) == (9, pytest.approx(2, abs=0.1))
     monkeypatch.setattr(chapters, "CHAPTER_S", 5.0)
-    monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda _: True)
+    monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda *_: True)
     write_video(file := tmp_path / "still.mp4", draw_scene("read", 7).pictures[-1:] * 168, RATE_HZ)
     assert_events(model.timeline(file), [("read", 0, 14)], slack_s=0.4)
     assert model.predict(file).label == "read"

@@ -74,6 +74,11 @@ class Timed:
             return Timed(self.times_s[steps], self.values[steps])
         return self.at(np.array([(first_s + last_s) / 2]))
 
+    def since(self, time_s: float) -> "Timed":
+        """The steps from this time on, and at least the last."""
+        first = min(self.times_s.searchsorted(time_s), max(len(self) - 1, 0))
+        return Timed(self.times_s[first:], self.values[first:])
+
     def followed_by(self, later: "Timed") -> "Timed":
         return Timed(np.r_[self.times_s, later.times_s], np.vstack([self.values, later.values]))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.datasets.segment import BACKGROUND
 from hoir.errors import InputError
 from hoir.extraction.extractor import Clip, Job
 from hoir.recognizer.fitting import independent_groups
@@ -59,8 +60,9 @@ def make_split(
     else:
         rounds = _rounds(_deal(labels, groups, FOLDS, random), groups)
         description = f"{len(rounds)} folds by {unit}"
-    if not all(len(train) for train, _ in rounds) or not any(
-        np.isin(labels[test], labels[train]).any() for train, test in rounds
+    is_class = np.array([clip.segment.label != BACKGROUND for clip in clips])
+    if not all(is_class[train].any() for train, _ in rounds) or not any(
+        np.isin(labels[test], labels[train])[is_class[test]].any() for train, test in rounds
     ):
         what = "fold" if shots is None and None not in folds else unit
         raise InputError(

@@ -68,10 +68,9 @@ class Source:
             start_s, end_s = self.segment.start_s, self.segment.end_s
             yield from self._with_depth(frames_within(self._video, start_s, start_s, end_s))
 
-    def can_seek(self) -> bool:
-        """Whether a late stretch can be read without decoding most of what comes before."""
-        last_s = self.duration_s()
-        return not self._video or next(self._video.frames(last_s)).time_s > last_s / 2
+    def can_seek(self, time_s: float) -> bool:
+        """Whether this time can be reached without decoding most of what comes before."""
+        return not self._video or next(self._video.frames(time_s)).time_s > time_s / 2
 
     def recorded(self, frames: list[Frame]) -> Track | None:
         """The joints at these frames or, with none, at the times that frames would have."""

@@ -36,7 +36,7 @@ def training_windows(
     windows = [
         [] if s.label == BACKGROUND else windows_of(s, length, window_s) for s, length in pairs
     ]
-    room = [max(int(length / window_s), 1) * (s.label == BACKGROUND) for s, length in pairs]
+    room = [max(int(length / window_s + 0.5), 0) * (s.label == BACKGROUND) for s, length in pairs]
     wanted = min(max(sum(map(len, windows)), MAX_WINDOWS), sum(room))
     owners = np.searchsorted(np.cumsum(room), spread_steps(sum(room), wanted), "right")
     for row, count in zip(*np.unique(owners, return_counts=True), strict=True):

@@ -131,5 +131,5 @@ def _usual_score(left_out: Matrix, codes: NDArray[np.intp]) -> float:
     """
     sizes = np.bincount(codes)
     clips = float(np.median(sizes))
-    most = 0.8 * clips / (clips + 2) * (1 - 1 / len(sizes))
+    most = 0.8 * clips / (clips + 2) * (1 - 1 / max(len(sizes), 2))
     return float(np.clip(np.median(left_out), 0.5 * most, most)) if clips > 1 else 0.8 * most

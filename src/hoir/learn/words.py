@@ -20,7 +20,7 @@ _OTHER_ACTIONS = (
     "throwing something", "playing a ball game", "playing an instrument", "riding a bicycle",
     "driving", "using tools", "fighting", "hugging", "playing with a pet",
 )  # fmt: skip
-_SAME_MEANING = 0.9  # a cosine; another action so near to a label is no rival of it
+_SAME_MEANING, _AS_NEAR = 0.9, 0.04  # cosines: the actions nearest to a label are no rivals of it
 _ALLOWANCE, _SOFTNESS = 0.015, 0.02  # cosines: how far a label may trail the best rival
 
 
@@ -31,7 +31,9 @@ class WordClassifier:
         self.classes_, self.language = np.array(labels), language
         self._labels = language.phrases([label.replace("_", " ") for label in labels], _FORMS)
         others = language.phrases(_OTHER_ACTIONS, _FORMS)
-        self._rivals = others[(others @ self._labels.T).max(1) < _SAME_MEANING]
+        nearness = others @ self._labels.T
+        is_meant = nearness >= np.maximum(nearness.max(0) - _AS_NEAR, _SAME_MEANING)
+        self._rivals = others[~is_meant.any(1)]
 
     def judge(self, X: Sequence[Cues]) -> tuple[Matrix, Matrix]:
         """Each label's probability among the labels, and its familiarity against other actions."""

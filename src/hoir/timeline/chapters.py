@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import ConfigDict, TypeAdapter, with_config
 
 from hoir.datasets import Segment
-from hoir.errors import InputWarning
+from hoir.errors import InputError, InputWarning
 from hoir.extraction.source import Source
 from hoir.files import cache_folder, digest, write_atomically
 from hoir.people.identity import Mark, Roster
@@ -74,8 +74,8 @@ def stretches_of(source: Source) -> list[Stretch]:
     """The same for any number of workers, so that the events are too."""
     source.check()
     whole = Stretch(source.segment.source, digest(source.checksum(), source.side_checksums()))
-    count = math.ceil(source.duration_s() / CHAPTER_S - 0.2)
-    if count > 1 and not source.can_seek():
+    count = math.ceil((last_s := source.duration_s()) / CHAPTER_S - 0.2)
+    if count > 1 and not source.can_seek(last_s):
         return [replace(whole, is_long=True)]
     starts_s = [index * CHAPTER_S for index in range(max(count, 1))]
     ends_s: list[float | None] = [*starts_s[1:], None]
@@ -122,7 +122,12 @@ class Reader:
         if self._is_cached(stretch):
             with suppress(OSError, ValueError):
                 return [_CHAPTER.validate_json(self._file(stretch).read_bytes())]
-        chapters = list(self._scan(stretch))
+        try:
+            chapters = list(self._scan(stretch))
+        except InputError as error:  # it opened, so it is damaged further on
+            message = f"left out {CHAPTER_S:g} s from {stretch.start_s:g} s of {error}"
+            warnings.warn(message, InputWarning, stacklevel=1)
+            return []
         if self.extractor.cache:
             try:
                 write_atomically(self._file(stretch), _CHAPTER.dump_json(*chapters), durable=False)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from hoir.datasets.segment import BACKGROUND
 
-TO_START, TO_GO_ON = 0.6, 0.35  # the familiarity that an event needs
+TO_START, TO_GO_ON = 0.6, 0.4  # the familiarity that an event needs
 BLOCK_S = 1.0  # guesses come so often
 WINDOW_LENGTHS = (0.75, 1.0, 1.3)  # in usual windows
 _ESTABLISHED = 1.5  # in windows: an event that has lasted so long goes on more easily

@@ -21,9 +21,10 @@ from hoir.timeline.objects import CloseLooks, ObjectNamer
 _FORMAT_1_WINDOW_S = 2.0
 _RATES_HZ = 6, 30  # slower loses people who move
 _SHORTEST_PACE_S = 1.2  # shorter windows get fewer frames, to keep the pace
-_FRAME_SHARES = {"body": 0.5, "hands": 0.8, "scene": 0.5}  # of the frames that a clip gets
+_FRAME_SHARES = {"body": 0.5, "hands": 0.7, "scene": 0.5}  # of the frames that a clip gets
 _WHOLE_WINDOW_CUES = {"points"}  # their values depend on the whole window, and are cheap
 _SURROUNDINGS = {*SCENE_CUES, "body"}
+_SCENE_LASTS_S = 0.9
 _ENDS_A_WINDOW = 8
 _LEAST_WINDOW = 0.4  # of the usual; someone seen more briefly is not judged
 _LEAST_PROBABILITY = 0.25
@@ -47,9 +48,9 @@ class Guesser:
         )
         self.rate_hz = float(np.clip(rate_hz, *_RATES_HZ))
 
-    def describe(self, window: Window, length_s: float) -> Cues:
+    def describe(self, window: Window, length_s: float, skipped: set[str]) -> Cues:
         """The cues that windows share."""
-        names = (name for name in self.cues if name not in _WHOLE_WINDOW_CUES)
+        names = (name for name in self.cues if name not in skipped)
         return {name: self._thinned(name, length_s)(window) for name in names}
 
     def cues_of(self, poses: list[Pose], described: Cues) -> Cues:
@@ -156,7 +157,10 @@ class Visit:
         track = Track(self.person, [pose for pose in self.poses if pose.time_s >= since_s])
         view = _own_view(new[-1]) if self.has_company else None
         window = Window(guesser.model.extractor.parts.cleaned(frames), track, view=view)
-        described = guesser.describe(window, len(new) / guesser.rate_hz)
+        scene = self._described.get("scene")
+        is_scene_fresh = scene and new[0].time_s - scene.times_s[-1] < _SCENE_LASTS_S
+        skipped = _WHOLE_WINDOW_CUES | ({"scene"} if is_scene_fresh else set())
+        described = guesser.describe(window, len(new) / guesser.rate_hz, skipped)
         for name, cue in described.items():
             if len(cue):  # some cues describe the whole track, and not only the frames
                 cue = cue.between(new[0].time_s, new[-1].time_s)
@@ -166,9 +170,7 @@ class Visit:
 
     def _forget_before(self, time_s: float, times_s: list[float]) -> None:
         del self.poses[: max(bisect.bisect_left(times_s, time_s) - 1, 0)]
-        self._described = {
-            n: cue.between(time_s, times_s[-1]) for n, cue in self._described.items()
-        }
+        self._described = {n: cue.since(time_s) for n, cue in self._described.items()}
 
 
 def mark_bystanders(visits: Iterable[Visit], now_s: float, actor: int | None) -> int | None:

@@ -58,15 +58,15 @@ class Outputs:
     def update(self, timeline: Timeline, *, now: bool = False) -> None:
         """Write the events so far, unless that was done very recently."""
         if now or (started_s := time.monotonic()) >= self._next_s:
-            started_s, named = time.monotonic(), timeline.named(self.settings.names)
+            started_s, named = time.monotonic(), timeline.named({})
             for path, draft in self._drafts.items():
                 files = named.save(draft, self.exports[path].name, self.settings.label_rate_hz)
                 self._drafted.update(files if draft != path else ())
             self._next_s = started_s + (time.monotonic() - started_s) / _WRITING_SHARE
 
     def finish(self, timeline: Timeline) -> Timeline:
-        """Write everything, and return the timeline with its names."""
-        settings, named = self.settings, timeline.named(self.settings.names)
+        """Write everything, and return the timeline sorted, with merged people's events joined."""
+        settings, named = self.settings, timeline.named({})
         for path, kind in self.exports.items():
             named.save(path, kind.name, settings.label_rate_hz)
         for draft in self._drafted:

@@ -53,11 +53,13 @@ class Overlay:
                 add(draw_events(frame, people, current, video.path, names), frame.time_s)
 
     def _with_drawings(self, frames: Iterable[Frame]) -> Iterator[tuple[Frame, Drawing]]:
-        """Each frame with the latest drawing."""
+        """Each frame with the latest drawing, or the next if it is nearer and has its people."""
         self._drawings.seek(0)
         drawings = map(_DRAWING.validate_json, self._drawings)
         latest, coming = Drawing(0, {}), next(drawings, None)
         for frame in frames:
             while coming and coming.time_s <= frame.time_s + 1e-3:
                 latest, coming = coming, next(drawings, None)
-            yield frame, latest
+            is_nearer = coming and 2 * frame.time_s > latest.time_s + coming.time_s
+            is_alike = coming and coming.people.keys() == latest.people.keys()
+            yield frame, coming if coming and is_nearer and is_alike else latest

@@ -15,7 +15,7 @@ _TICKS_PER_S = 90_000
 
 @contextmanager
 def video_writer(
-    path: Path, rate_hz: int = 30, comment: str = ""
+    path: Path, rate_hz: int = 30, comment: str = "", preset: str = "veryfast"
 ) -> Iterator[Callable[[Picture, float], None]]:
     """A function that adds a picture at a time. It writes H.264, which browsers play.
 
@@ -26,7 +26,7 @@ def video_writer(
         av.open(str(partial.absolute()), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
         container.metadata["comment"] = comment
-        options = {"crf": "20", "preset": "veryfast", "threads": "1"}
+        options = {"crf": "20", "preset": preset, "threads": "1"}
         stream = container.add_stream("h264", rate_hz, options)
         stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_S)
         last = -1
@@ -47,6 +47,6 @@ def video_writer(
 
 
 def write_video(path: Path, pictures: Iterable[Picture], rate_hz: int) -> None:
-    with video_writer(path, rate_hz) as add:
+    with video_writer(path, rate_hz, preset="medium") as add:
         for index, picture in enumerate(pictures):
             add(picture, index / rate_hz)
