@@ -25,6 +25,7 @@ SECTIONS = (
     "kernels",
     "costs",
     "methods",
+    "joints",
     "parts",
     "ablation",
 )

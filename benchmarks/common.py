@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from hoir import Recipe, Segment
+import numpy as np
+
+from hoir import Evaluation, Recipe, Segment
 from hoir.evaluation.splits import Split, make_split
 from hoir.extraction.labelled import extract_labelled
 from hoir.options import Options
@@ -39,3 +41,9 @@ def print_header(*names: str) -> None:
 
 def print_row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def accuracy_cell(result: Evaluation) -> str:
+    """With that of the untuned part in brackets."""
+    untuned = np.mean([trial.is_correct for trial in result.trials if not is_tuning(trial.segment)])
+    return f"{result.accuracy:.1%} ({untuned:.1%})"

@@ -11,7 +11,7 @@ import hoir
 from benchmarks.common import is_tuning, print_header, print_row, table_of
 from benchmarks.joined import rounds_of, side_by_side
 from hoir import Segment
-from hoir.timeline.chapters import Reader
+from hoir.timeline.reader import Reader
 from hoir.timeline.recordings import plan
 from hoir.timeline.scanner import Scanner
 from hoir.timeline.settings import TimelineSettings

@@ -7,6 +7,12 @@ from scipy.spatial.transform import Rotation
 from skimage import data
 
 from hoir import stages
+from hoir.cues.gestures import GESTURES
+from hoir.cues.sequence import Window
+from hoir.demo.scenes import draw_scene
+from hoir.networks.body_layout import MIRRORED_JOINTS
+from hoir.people.box import Box
+from hoir.people.track import Pose, Track
 
 seeds = st.integers(0, 2**16)
 
@@ -120,3 +126,31 @@ def test_spm_counts_words_by_region_and_tells_layouts_apart():
     values = encoder.transform(descriptors[1::2])
     assert values.shape == (6, 128)
     assert np.sign(values[:, 0] * values[0, 0]).tolist() == [1, 1, 1, -1, -1, -1]
+
+
+@pytest.mark.parametrize("name", GESTURES)
+@given(seed=st.integers(0, 99), turn=st.sampled_from([0, 90, 180, 270]), size=st.floats(0.5, 2))
+def test_gestures_ignore_place_size_and_hand_and_heading(name, seed, turn, size):
+    random = np.random.default_rng(seed)
+    flat = draw_scene("drink", seed, frames=9).joints * [0.01, -0.01]
+    metres = np.dstack([flat, random.normal(0, 0.05, flat.shape[:2])])
+
+    def cue(places):
+        poses = [
+            Pose(step / 15, Box(0, 0, 1, 1), np.ones((13, 3), np.float32), joints_m=own)
+            for step, own in enumerate(places)
+        ]
+        return GESTURES[name](Window([], Track(1, poses))).values
+
+    other = size * metres[:, MIRRORED_JOINTS] * [-1, 1, 1] + random.normal(size=3)
+    if name != "trunk":  # which holds the travel in the room
+        other = (
+            Rotation.from_euler("y", turn, degrees=True)
+            .apply(other.reshape(-1, 3))
+            .reshape(other.shape)
+        )
+    assert cue(other) == pytest.approx(cue(metres), abs=1e-3)
+    metres[3:5, 6] = metres[:, 0] = np.nan
+    assert np.isfinite(cue(metres)).all()
+    assert np.isfinite(cue(metres[:1])).all()
+    assert GESTURES[name](Window([], None)).values.shape == (0, cue(metres).shape[1])

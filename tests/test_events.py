@@ -16,6 +16,7 @@ from hoir.evaluation.events import score_events
 from hoir.extraction.windows import MAX_WINDOWS, training_windows, usual_window_s
 from hoir.learn.familiarity import FAMILIAR, Familiarity
 from hoir.people.box import Box
+from hoir.people.identity import Mark, Roster
 from hoir.people.track import Detection, Pose, Silhouette
 from hoir.timeline.events import TO_START, EventFinder, Guess
 from hoir.timeline.objects import CloseLooks, ObjectNamer
@@ -171,3 +172,14 @@ def test_an_object_needs_both_witnesses(detected, looks_like, is_in_hand, name):
     looks.show_something = lambda *_: is_in_hand
     hands = Timed(np.zeros(1), np.zeros((1, 1)))
     assert ObjectNamer(None, Language()).name(poses, hands, looks) == name
+
+
+def test_people_are_matched_across_chapters_by_their_settled_colours():
+    def mark(time_s, x, colour):
+        return Mark(time_s, Box(x, 0, x + 40, 100), [colour] * 27)
+
+    roster = Roster()
+    assert roster.match({1: mark(0, 0, 10)}, {1: mark(5, 0, 10)}) == {1: 1}
+    firsts = {1: mark(40, 0, 50), 2: mark(42, 300, 10), 3: mark(55, 0, 30)}
+    lasts = {1: mark(45, 0, 11), 2: mark(44, 300, 10), 3: mark(58, 0, 11)}
+    assert roster.match(firsts, lasts) == {1: 1, 2: 2, 3: 1}  # 2 is alike, but there with 1

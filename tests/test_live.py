@@ -43,6 +43,8 @@ def test_it_reconnects_at_a_new_size_and_ctrl_c_closes_the_open_event(model_file
     assert [row.split(",")[4] for row in out.read_text().splitlines()[1:]] == ["drink", "swing_bat"]
     assert open_video(overlay).last_time_s() > 4
     assert b"trying again" in errors
+    with pytest.raises(hoir.InputError, match="name a new file"):
+        model.timeline(server.address, out)
     assert b"hunter2" not in b"".join(
         [*lines, rest, errors, out.read_bytes(), overlay.read_bytes()]
     )

@@ -171,7 +171,7 @@ def test_joints_without_video_work_with_the_point_cues(cli, msr, stranger, tmp_p
     assert (trained.status, "joints without video" in trained.err) == (0, True)
     files = archive / "a10_s02_e01", msr / "pack1/a03_s02_e01_skeleton.txt", stranger, archive
     result = cli("predict", tmp_path / "m", *files, "--json")
-    assert [p["label"] for p in result.json[:3]] == ["toss paper", "read book", "drink"]
+    assert [p["best_guess"] for p in result.json[:3]] == ["toss paper", "read book", "drink"]
     assert (len(result.json), "stranger.mp4: it has no recorded joints" in result.err) == (14, True)
 
 

@@ -136,15 +136,15 @@ def test_an_event_runs_on_through_chapters_and_stillness(tmp_path, monkeypatch):
     segments = []
     for subject in range(3):
         for action in ("read", "phone", "drink"):
-            held = draw_scene(action, subject).pictures[-6:] * (30 if subject == 0 else 4)
+            held = draw_scene(action, subject).pictures[-6:] * (42 if subject == 0 else 4)
             write_video(file := tmp_path / f"{action}{subject}.mp4", held, RATE_HZ)
             segments.append(hoir.Segment(file, action, subject=str(subject)))
     model = hoir.train(segments)
     assert (model.clips, model.window_s) == (9, pytest.approx(2, abs=0.1))
     monkeypatch.setattr(chapters, "CHAPTER_S", 5.0)
     monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda *_: True)
-    write_video(file := tmp_path / "still.mp4", draw_scene("read", 7).pictures[-1:] * 168, RATE_HZ)
-    assert_events(model.timeline(file), [("read", 0, 14)], slack_s=0.4)
+    write_video(file := tmp_path / "still.mp4", draw_scene("read", 7).pictures[-1:] * 252, RATE_HZ)
+    assert_events(model.timeline(file), [("read", 0, 21)], slack_s=0.4)
     assert model.predict(file).label == "read"
 
 

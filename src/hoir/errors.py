@@ -4,7 +4,7 @@ import re
 
 # Between the scheme and the host; and a query, or a piece of path in the same style.
 _ADDRESS = re.compile(
-    r"\b((?:rts|rtm|htt)ps?:/+)(?:.*@)?([^\s?;#=]*?)(?:[?;#]\S*|/[^/\s?;#]*=\S*)?(?!\S)", re.I
+    r"\b([a-z]{3,6}:/+)(?:.*@)?([^\s?;#=]*?)(?:[?;#]\S*|/[^/\s?;#]*=\S*)?(?!\S)", re.I
 )
 
 

@@ -40,6 +40,7 @@ class Options:
     precision: Precision = "int8"
     seed: int = 0
     cache: bool = True
+    cluster: str | None = None
     progress: Progress = progress_bar
 
     def __post_init__(self) -> None:
@@ -61,4 +62,5 @@ class OptionKeywords(TypedDict, total=False):
     precision: Precision
     seed: int
     cache: bool
+    cluster: str | None
     progress: Progress

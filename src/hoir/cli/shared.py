@@ -39,6 +39,12 @@ def _keywords(
     workers: Annotated[
         int | None, Option(help="Cores to use.", show_default="all", rich_help_panel=_RUN)
     ] = None,
+    cluster: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS", help="A Dask scheduler, for the video work.", rich_help_panel=_RUN
+        ),
+    ] = None,
     device: Annotated[str, Option(help="cpu, cuda, cuda:N or mps.", rich_help_panel=_RUN)] = "cpu",
     precision: Annotated[
         str, Option(help="The lowest to use on the CPU: int8, bf16 or fp32.", rich_help_panel=_RUN)
@@ -52,6 +58,7 @@ def _keywords(
         "recipe": recipe,
         "settings": pairs(settings, "--set KEY=VALUE"),
         "workers": workers,
+        "cluster": cluster,
         "device": device,
         "precision": precision,
         "seed": seed,

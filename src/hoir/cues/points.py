@@ -42,23 +42,27 @@ class Points:
             return Timed.empty(_WIDTH)
         size_px = window.track.size_px
         joints = window.track.joints / np.array([size_px, size_px, 1])
-        direct, mirrored = _describe(joints), _describe(joints[:, MIRRORED_JOINTS] * [-1, 1, 1])
-        values = np.hstack([direct + mirrored, np.abs(direct - mirrored)])
-        return Timed(window.track.times_s, values.astype(np.float32))
+        mirrored = joints[:, MIRRORED_JOINTS] * [-1, 1, 1]
+        return Timed(window.track.times_s, either_handed(_describe(joints), _describe(mirrored)))
 
 
-def _describe(joints: NDArray[np.float64]) -> NDArray[np.float64]:
+def either_handed(*sides: list[NDArray[np.float64]]) -> NDArray[np.float32]:
+    """The sum and the unsigned difference of some values of a person and of their mirror image."""
+    direct, mirrored = (np.hstack([part.reshape(len(part), -1) for part in own]) for own in sides)
+    return np.hstack([direct + mirrored, np.abs(direct - mirrored)]).astype(np.float32)
+
+
+def _describe(joints: NDArray[np.float64]) -> list[NDArray[np.float64]]:
     places, confidences = joints[..., :2], joints[..., 2:]
     trust = np.minimum(confidences / _FULL_CONFIDENCE, 1)
     neck = places[:, _SHOULDERS].mean(1, keepdims=True)
     bones = places[:, _BONE_ENDS[0]] - places[:, _BONE_ENDS[1]]
     directions = bones / (np.linalg.norm(bones, axis=2, keepdims=True) + 0.04)
     distances = np.linalg.norm(places[:, _PAIRS[0]] - places[:, _PAIRS[1]], axis=2)
-    parts = (
+    return [
         (places - neck) * trust,
         directions * trust[:, _BONE_ENDS[0]] * trust[:, _BONE_ENDS[1]],
         np.log(distances + 0.08),
         np.tanh(2 * (neck - neck.mean(0))),
         confidences,
-    )
-    return np.hstack([part.reshape(len(joints), -1) for part in parts])
+    ]

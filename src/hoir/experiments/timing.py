@@ -34,7 +34,7 @@ def time_stages(test: CrossValidation) -> Timing:
     )
     training_s = time.perf_counter() - started
 
-    options = replace(test.options, workers=1, cache=False)
+    options = replace(test.options, workers=1, cache=False, cluster=None)
     extractor = Extractor(
         Parts(labelled.recipe, labelled.extractor.parts.weights, options), options
     )

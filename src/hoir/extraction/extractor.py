@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -13,6 +14,7 @@ from hoir.cues.sequence import Cues, Each, Timed, Window
 from hoir.datasets import Segment
 from hoir.errors import InputError
 from hoir.extraction.cache import CueCache
+from hoir.extraction.cluster import Placed, on_cluster
 from hoir.extraction.source import Source
 from hoir.extraction.threads import one_thread_each
 from hoir.files import cache_folder, digest
@@ -26,7 +28,9 @@ _PEOPLE = "people"  # cached beside the cues: the most people that a sampled fra
 _MAX_CLIPS_AT_ONCE = 8  # each costs memory; further cores share these clips' networks
 
 Step = TypeVar("Step", Segment, "Job")
+Task = TypeVar("Task")
 Result = TypeVar("Result")
+Wanted = tuple[Segment, list[str]]  # a window, and the names of some of its cues
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +75,7 @@ class Extractor:
     """Each worker takes a clip from file to cues, so one decodes while another runs a network."""
 
     def __init__(self, parts: Parts, options: Options) -> None:
-        self.parts, self.progress = parts, options.progress
+        self.parts, self.progress, self.cluster = parts, options.progress, options.cluster
         self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
         self.cache = CueCache(cache_folder() / "cues") if options.cache else None
         self._identities = {name: parts.identity(name) for name in parts.cues}
@@ -96,12 +100,13 @@ class Extractor:
     def run(self, jobs: Sequence[Job]) -> tuple[list[Clip], list[Unreadable]]:
         """Do the video work. Each clip is cached as it ends, so an interrupted run resumes."""
         unfinished = sum(bool(job.missing) for job in jobs)
-        is_crowded = unfinished >= self.workers
-        if unfinished:
-            self.load(self.parts.networks.values(), unfinished)
+        describe, networks = partial(_describe, self.parts), self.parts.networks.values()
         with ThreadPoolExecutor(self.workers) as spare, one_thread_each():
-            run = partial(self.extract, each=map if is_crowded else spare.map)
-            pieces, unreadable = self.each(run, jobs, "Reading clips")
+            if unfinished < self.workers and not self.cluster:
+                describe = partial(describe, each=spare.map)
+            with self.placed(describe, networks, unfinished) as placed:
+                run = partial(self.extract, describe=placed.call)
+                pieces, unreadable = self.each(run, jobs, "Reading clips", placed.width)
         grouped = itertools.groupby(pieces, lambda piece: id(piece.segment))
         return [_together(list(group)) for _, group in grouped], unreadable
 
@@ -111,26 +116,34 @@ class Extractor:
             network.callers = self.workers if jobs >= self.workers else 1
             network.load()
 
-    def extract(self, job: Job, each: Each = map) -> Clip:
+    def placed(
+        self, work: Callable[[Task], Result], networks: Collection[Network], tasks: int
+    ) -> AbstractContextManager[Placed[Task, Result]]:
+        """Work made ready for so many tasks: on the cluster if there is one, or else here."""
+        if tasks and self.cluster:
+            return on_cluster(self.cluster, work, networks)
+        if tasks and networks:
+            self.load(networks, tasks)
+        return nullcontext(Placed(work, self.workers))
+
+    def extract(self, job: Job, describe: Callable[[Wanted], Cues] | None = None) -> Clip:
         """Compute and cache what one job lacks."""
-        cues, parts = dict(job.done), self.parts
+        cues = dict(job.done)
         if job.missing:
-            source = Source(job.window, parts.recipe)
-            frames = source.frames()
-            if SCENE_CUES.issuperset(job.missing):
-                window = Window(parts.cleaned(frames), None, each)
-            else:
-                window, tracks = parts.window(frames, source.recorded(frames), each)
-                counts = sum((np.isin(window.times_s, track.times_s) for track in tracks), 0)
-                cues[_PEOPLE] = Timed(np.zeros(1), np.full((1, 1), np.max(counts)))
-            for name in (name for name in parts.cues if name in job.missing):
-                with stage(name):
-                    cues[name] = parts.cues[name](window)
+            wanted = self.shared(job.window), job.missing
+            cues |= describe(wanted) if describe else _describe(self.parts, wanted)
             if self.cache:
                 for name in job.missing:
                     self.cache.put(job.keys[name], cues[name])
         people = int(cues.pop(_PEOPLE).values.max())
         return Clip(job.segment, job.checksum, [cues], people)
+
+    def shared(self, segment: Segment) -> Segment:
+        """With a path that means the same to any worker."""
+        return replace(segment, source=segment.source.absolute()) if self.cluster else segment
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"progress": None}  # the user's own function need not travel
 
     def _measure(self, segment: Segment) -> tuple[Segment, float]:
         source = Source(segment, self.parts.recipe)
@@ -155,7 +168,11 @@ class Extractor:
         return job
 
     def each(
-        self, work: Callable[[Step], Result], steps: Sequence[Step], description: str
+        self,
+        work: Callable[[Step], Result],
+        steps: Sequence[Step],
+        description: str,
+        width: int = 0,
     ) -> tuple[list[Result], list[Unreadable]]:
         """Share some work on segments or jobs among the workers."""
 
@@ -168,13 +185,29 @@ class Extractor:
             except OSError as error:
                 return Unreadable(str(segment.source), f"{segment.source}: {error.strerror}")
 
-        pool = ThreadPoolExecutor(self.workers)
+        pool = ThreadPoolExecutor(width or self.workers)
         try:
             outcomes = list(self.progress(pool.map(attempt, steps), description, len(steps)))
         finally:
             pool.shutdown(cancel_futures=True)
         unreadable = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
+
+
+def _describe(parts: Parts, wanted: Wanted, each: Each = map) -> Cues:
+    """The video work."""
+    (segment, names), cues = wanted, Cues()
+    frames = (source := Source(segment, parts.recipe)).frames()
+    if SCENE_CUES.issuperset(names):
+        window = Window(parts.cleaned(frames), None, each)
+    else:
+        window, tracks = parts.window(frames, source.recorded(frames), each)
+        counts = sum((np.isin(window.times_s, track.times_s) for track in tracks), 0)
+        cues[_PEOPLE] = Timed(np.zeros(1), np.full((1, 1), np.max(counts)))
+    for name in (name for name in parts.cues if name in names):
+        with stage(name):
+            cues[name] = parts.cues[name](window)
+    return cues
 
 
 def _together(pieces: list[Clip]) -> Clip:

@@ -8,7 +8,7 @@ from hoir.datasets import Segment
 from hoir.datasets.joints import is_joints_only, joints_have_depth
 from hoir.errors import InputWarning, UsageError
 from hoir.recipe import Recipe, make_recipe
-from hoir.recipe.settings import JOINT_CUES
+from hoir.recipe.settings import GESTURE_CUES, JOINT_CUES
 from hoir.video.depth import depth_file
 
 
@@ -17,21 +17,27 @@ def suited(recipe: Recipe, segments: Sequence[Segment]) -> Recipe:
     sources = [segment.source for segment in segments]
     settings: dict[str, object] = {}
     if all(map(is_joints_only, sources)):
-        if not (cues := [cue for cue in recipe.cues if cue in JOINT_CUES]):
+        cues: list[str] = [cue for cue in recipe.cues if cue in JOINT_CUES]
+        if not cues:
             raise UsageError(
                 f"{sources[0]} holds joints without video, and the cues {', '.join(recipe.cues)} "
                 "need pictures; set cues to points or posture"
             )
-        if len(cues) < len(recipe.cues):
+        has_depth = recipe.joints.depth != "never" and all(map(joints_have_depth, sources))
+        if has_depth and recipe.cues == Recipe().cues:
+            cues = sorted(GESTURE_CUES)
+            if recipe.video == Recipe().video:
+                settings = {"video.frames": 600, "video.rate_hz": 15}
+        if tuple(cues) != recipe.cues:
             message = f"the clips are joints without video, so the only cues are: {', '.join(cues)}"
             warnings.warn(message, InputWarning, stacklevel=1)
-        settings = {"cues": cues, "people.silhouettes": "none", "people.points": "recorded"}
+        settings |= {"cues": cues, "people.silhouettes": "none", "people.points": "recorded"}
         settings |= {"video.depth": "never", "cleanup": "default"}
     elif recipe.video.depth == "if-present":
         settings["video.depth"] = _depth_use(sources, depth_file)
     recipe = make_recipe(recipe, settings)
     if recipe.people.points == "recorded" and recipe.joints.depth == "if-present":
-        has_use = {"posture", "lop"} & set(recipe.cues)
+        has_use = {"posture", "lop", *GESTURE_CUES} & set(recipe.cues)
         use = _depth_use(sources, joints_have_depth) if has_use else "never"
         recipe = make_recipe(recipe, {"joints.depth": use})
     return recipe

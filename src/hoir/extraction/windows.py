@@ -9,7 +9,7 @@ from hoir.cues.sequence import spread_steps
 from hoir.datasets.segment import BACKGROUND, Segment
 
 SHORTEST_WINDOW_S, LONGEST_WINDOW_S = 0.5, 3.0
-WHOLE_UP_TO_S = 12.0  # a clip is one window up to here
+WHOLE_UP_TO_S = 20.0  # a clip is one window up to here
 MAX_WINDOWS = 40  # of one labelled stretch, evenly spread; more would be much alike
 
 

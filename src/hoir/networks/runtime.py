@@ -77,6 +77,9 @@ class Network:
         with stage(f"{self.architecture.name} network"):
             return infer(pictures)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_loaded": {}}  # another machine loads it anew
+
     def load(self) -> Infer:
         on_cpu = self.runtime.device == "cpu"
         callers = self.callers if on_cpu else 1

@@ -25,6 +25,12 @@ class Weights:
     content: bytes = field(default=b"", repr=False)  # the body network's, which models carry
     hub_name: str | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """On another machine, a pretrained network is looked up by its name."""
+        if self.content:
+            return body_weights, (self.file, self.content)
+        return _same_weights, (self.hub_name or str(self.file.parent), self.revision, self.checksum)
+
 
 def body_weights(file: Path = PACKAGED_BODY, content: bytes | None = None) -> Weights:
     """The body network's weights, from a file of their own or as a model file carried them."""
@@ -53,6 +59,12 @@ def pretrained_weights(name: str, revision: str | None = None) -> Weights:
         return _file_weights(folder / _FILES[1])
     file = _from_hub(name, revision, *_FILES)
     return replace(_file_weights(file, revision=file.parent.name), hub_name=name)
+
+
+def _same_weights(name: str, revision: str | None, expected: str) -> Weights:
+    if (weights := pretrained_weights(name, revision)).checksum != expected:
+        raise InputError(f"{name}: a worker has other weights under this name")
+    return weights
 
 
 def tokenizer_file(weights: Weights) -> Path:

@@ -1,7 +1,8 @@
 """Giving each person one number: by where they were heading, and by their clothes."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -59,9 +60,9 @@ class Roster:
         self.people: dict[int, Mark] = {}
         self._count = 0
 
-    def identify(self, marks: Sequence[Mark]) -> list[int]:
+    def identify(self, marks: Sequence[Mark], elsewhere: Collection[int] = ()) -> list[int]:
         """A different number for each. Those who match nobody get new ones."""
-        known = list(self.people)
+        known = [number for number in self.people if number not in elsewhere]
         costs = np.array([[_cost(self.people[n], mark) for n in known] for mark in marks])
         pairs = zip(*linear_sum_assignment(costs.reshape(len(marks), len(known))), strict=True)
         matched = {row: known[column] for row, column in pairs if costs[row, column] < _APART}
@@ -76,6 +77,22 @@ class Roster:
             before = self.people.get(number)
             self.remember(number, _updated(before, mark, is_covered) if before else mark)
         return dict(zip(numbers, poses, strict=True))
+
+    def match(self, firsts: Mapping[int, Mark], lasts: Mapping[int, Mark]) -> dict[int, int]:
+        """This roster's numbers for those of another, from when each was first and last seen there.
+
+        Their colours have settled by then, so someone who was taken for a stranger while half
+        through the door is recognised after all.
+        """
+        numbers: dict[int, int] = {}
+        in_order = sorted(firsts, key=lambda own: firsts[own].time_s)
+        for time_s, arrivals in itertools.groupby(in_order, lambda own: firsts[own].time_s):
+            marks = {own: replace(firsts[own], colours=lasts[own].colours) for own in arrivals}
+            elsewhere = {n for own, n in numbers.items() if lasts[own].time_s >= time_s}
+            numbers |= zip(marks, self.identify(list(marks.values()), elsewhere), strict=True)
+            for own in marks:
+                self.remember(numbers[own], lasts[own])
+        return numbers
 
     def remember(self, number: int, mark: Mark) -> None:
         self.people.pop(number, None)

@@ -25,7 +25,7 @@ from hoir.people.actor import choose_actor
 from hoir.people.body import BodyReader
 from hoir.people.detector import Detector
 from hoir.people.track import Pose, Track
-from hoir.recipe.settings import APPEARANCE_CUES, SCENE_CUES, Recipe
+from hoir.recipe.settings import APPEARANCE_CUES, GESTURE_CUES, SCENE_CUES, Recipe
 from hoir.stopwatch import stage
 from hoir.video import Frame
 
@@ -177,6 +177,10 @@ class Parts:
             return Appearance(self.networks["appearance"], count, framing)
         if name in ("points", "posture"):
             return Points() if name == "points" else Posture()
+        if name in GESTURE_CUES:
+            from hoir.cues.gestures import GESTURES
+
+            return GESTURES[name]
         from hoir.cues import dense_sift, gist, liop, lop, trajectories
 
         cues: dict[str, Cue] = {

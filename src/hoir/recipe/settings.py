@@ -8,15 +8,17 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 CueName = Literal[
-    "body", "hands", "scene", "points", "trajectories", "liop", "posture", "lop", "spm", "gist"
-]
+    "body", "hands", "scene", "points", "arms", "motion", "trunk", "legs",
+    "trajectories", "liop", "posture", "lop", "spm", "gist",
+]  # fmt: skip
 ClassifierName = Literal["fusion", "gcn", "cnn", "fcn", "hmm"]
 DepthUse = Literal["never", "always", "if-present"]
 FrameCount = Annotated[int, Field(ge=1, le=64)]
 
 APPEARANCE_CUES = {"body", "hands", "scene"}
 SCENE_CUES = {"scene", "spm", "gist"}  # these need no people
-JOINT_CUES = {"points", "posture"}  # these need no pictures
+GESTURE_CUES = {"arms", "motion", "trunk", "legs"}
+JOINT_CUES = {"points", "posture", *GESTURE_CUES}  # these need no pictures
 
 
 class Section(BaseModel):

@@ -13,7 +13,7 @@ from hoir.learn.pooling import Matrix
 from hoir.people.actor import choose_actor
 from hoir.people.box import Box, bounds
 from hoir.people.track import Pose, Track
-from hoir.recipe.settings import SCENE_CUES
+from hoir.recipe.settings import GESTURE_CUES, SCENE_CUES
 from hoir.recognizer import Labeller
 from hoir.timeline.events import BLOCK_S, TO_GO_ON, WINDOW_LENGTHS, Guess
 from hoir.timeline.objects import CloseLooks, ObjectNamer
@@ -22,7 +22,7 @@ _FORMAT_1_WINDOW_S = 2.0
 _RATES_HZ = 6, 30  # slower loses people who move
 _SHORTEST_PACE_S = 1.2  # shorter windows get fewer frames, to keep the pace
 _FRAME_SHARES = {"body": 0.5, "hands": 0.7, "scene": 0.5}  # of the frames that a clip gets
-_WHOLE_WINDOW_CUES = {"points"}  # their values depend on the whole window, and are cheap
+_WHOLE_WINDOW_CUES = {"points", *GESTURE_CUES}  # they depend on the whole window, and are cheap
 _SURROUNDINGS = {*SCENE_CUES, "body"}
 _SCENE_LASTS_S = 0.9
 _ENDS_A_WINDOW = 8

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 
 from hoir.datasets import Segment
-from hoir.errors import UsageError
+from hoir.errors import InputError, UsageError
 from hoir.files import MADE_BY
 from hoir.people.identity import Roster
 from hoir.people.watch import Sighting
@@ -51,6 +51,8 @@ def scan_live(model: Labeller, video: LiveVideo, timeline: Timeline, outputs: Ou
     recipe, settings, path = model.recipe, outputs.settings, video.path
     if recipe.people.points == "recorded" or recipe.video.depth == "always":
         raise UsageError(f"this model needs recorded joints or depth, which {path} does not give")
+    for file in (file for file in outputs.files if file.is_file() and file.stat().st_size):
+        raise InputError(f"{file}: it exists, and live video cannot be seen again; name a new file")
     scanner = Scanner(model, settings.max_people)
     model.extractor.load(scanner.networks, 1)
     roster, finder = Roster(), EventFinder(scanner.guesser.window_s)

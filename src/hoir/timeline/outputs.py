@@ -52,6 +52,7 @@ class Outputs:
                 raise UsageError(f"{file} is named twice; give each output a file of its own")
             taken.add(file.resolve())
             check_replaceable(file, mark)
+        self.files = [file for file, _ in marks]
         self._drafted: set[Path] = set()
         self._next_s = 0.0
 

@@ -4,18 +4,20 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from hoir.datasets import Segment
 from hoir.datasets.joints import is_joints_only
 from hoir.errors import UsageError
-from hoir.extraction.source import Source
 from hoir.people.identity import Roster
 from hoir.recognizer import Labeller
-from hoir.timeline.chapters import Chapter, Reader, Stretch, stretches_of
+from hoir.timeline.chapters import Chapter, Stretch, stretches_of
 from hoir.timeline.events import EventFinder
 from hoir.timeline.outputs import Outputs
 from hoir.timeline.overlay import Overlay
+from hoir.timeline.reader import Reader
 from hoir.timeline.result import Timeline
 from hoir.timeline.scanner import Findings, Scanner
 from hoir.timeline.settings import TimelineSettings
@@ -24,11 +26,16 @@ from hoir.video import open_video
 
 def plan(model: Labeller, paths: Sequence[Path]) -> tuple[list[Stretch], Timeline]:
     """The stretches of the recordings that open, and an empty timeline of those."""
-    planned, skipped = model.extractor.each(
-        lambda segment: stretches_of(Source(segment, model.recipe)),
-        [Segment(path) for path in paths],
-        "Checking recordings",
-    )
+    extractor = model.extractor
+    with extractor.placed(partial(stretches_of, model.recipe), (), len(paths)) as placed:
+
+        def own_stretches(segment: Segment) -> list[Stretch]:
+            return [replace(s, path=segment.source) for s in placed.call(extractor.shared(segment))]
+
+        segments = [Segment(path) for path in paths]
+        planned, skipped = extractor.each(
+            own_stretches, segments, "Checking recordings", placed.width
+        )
     timeline = Timeline([], {stretches[0].path: 0.0 for stretches in planned}, skipped)
     return list(itertools.chain(*planned)), timeline
 

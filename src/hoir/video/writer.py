@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import numpy as np
 
 from hoir.files import replacing
 from hoir.video.frame import Picture, resize
@@ -43,6 +44,8 @@ def video_writer(
             container.mux(stream.encode(frame))
 
         yield add
+        if last < 0:  # a video needs a picture
+            add(np.zeros((16, 16, 3), np.uint8), 0)
         container.mux(stream.encode())
 
 

@@ -33,8 +33,8 @@ FORMATS = {
     for kind in (
         Format("csv", (".csv",), ",".join(events.COLUMNS).encode()),
         Format("label-studio", (".ls.json",), b'"made_by": "hoir"'),
-        Format("json", (".json",), b'"confidence": '),
-        Format("jsonl", (".jsonl",), b'"confidence": '),
+        Format("json", (".json",), b'[\n {\n  "source": '),
+        Format("jsonl", (".jsonl",), b'{"source": '),
         Format("elan", (".eaf",), b'AUTHOR="hoir"', is_per_recording=True),
         Format("boris", (".tsv", ".txt"), b"\thoir ", is_per_recording=True),
         Format("webvtt", (".vtt",), b"WEBVTT made by hoir", is_per_recording=True),
