@@ -50,4 +50,5 @@ def main() -> None:
         import_module(f"benchmarks.{section}").measure(Path(os.environ["HOIR_DATA"]))
 
 
-main()
+if __name__ == "__main__":  # a cluster's workers import this too
+    main()

@@ -3,6 +3,7 @@
 import itertools
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import av
@@ -12,7 +13,7 @@ import numpy as np
 import hoir
 from benchmarks.commands import cost_of
 from benchmarks.common import print_header, print_row, table_of
-from benchmarks.served import serving
+from benchmarks.served import local_cluster, serving
 from hoir.video import Picture, open_video
 from hoir.video.frame import resize
 from hoir.video.writer import video_writer, write_video
@@ -29,20 +30,24 @@ def measure(data: Path) -> None:
         write_video(person := folder / "person.mp4", (frame.picture for frame in frames), RATE_HZ)
         write_empty_room(data, room := folder / "room.mp4")
         model.timeline(person)  # converts the networks
-        print_header("720p recording", "times real time", "peak memory, GB", "events")
-        for title, clip, minutes in (
-            ("one moving person", person, 1),
-            ("one moving person", person, 6),
-            ("one moving person", person, 60),
-            ("an empty room", room, 10),
-        ):
-            length_s = loop(clip, file := folder / "looped.mp4", 60 * minutes)
-            events = folder / f"{clip.stem}-{minutes}.csv"
-            seconds, peak_bytes = cost_of(
-                ["timeline", model_file, file, "-o", events, "--no-cache"]
-            )
+        numbers = itertools.count()
+
+        def run(title: str, length_s: float, *options: str | Path) -> None:
+            events = folder / f"{next(numbers)}.csv"
+            seconds, peak_bytes = cost_of(["timeline", model_file, file, "-o", events, *options])
             figures = f"{length_s / seconds:.1f}", f"{peak_bytes / 1e9:.2f}"
-            print_row(f"{title}, {minutes} min", *figures, len(hoir.read_data(events)))
+            print_row(title, *figures, len(hoir.read_data(events)))
+
+        file = folder / "looped.mp4"
+        print_header("720p recording", "times real time", "peak memory, GB", "events")
+        run("one moving person, 1 min", length_s := loop(person, file, 60), "--no-cache")
+        run("the same, with `--overlay`", length_s, "--no-cache", "--overlay", folder / "o.mp4")
+        run("one moving person, 6 min", length_s := loop(person, file, 360), "--no-cache")
+        with local_cluster() as address:
+            run("the same, on a cluster of two processes", length_s, "--cluster", address)
+        run("one moving person, 60 min", length_s := loop(person, file, 3600))
+        run("the same, again from the cache", length_s)
+        run("an empty room, 10 min", loop(room, file, 600), "--no-cache")
         print()
         _print_delays(data, model, folder)
 
@@ -50,6 +55,7 @@ def measure(data: Path) -> None:
 def loop(clip: Path, file: Path, least_s: float) -> float:
     """Repeat a clip's packets, and return the new length in seconds."""
     with av.open(str(file), "w") as looped:
+        looped.metadata["comment"] = uuid.uuid4().hex  # so that no earlier run's cache knows it
         stream, length_s = None, 0.0
         period_s = open_video(clip).last_time_s() + 1 / RATE_HZ
         while length_s < least_s:

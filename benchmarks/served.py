@@ -1,4 +1,4 @@
-"""Video files as a live stream on this machine, for the benchmarks and the tests."""
+"""A live stream and a cluster on this machine, for the benchmarks and the tests."""
 
 import base64
 import threading
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import av
+from distributed import LocalCluster
 
 from hoir.draw.sheet import encode
 from hoir.video import open_video
@@ -52,6 +53,19 @@ def serving(files: Sequence[Path], login: str = "", *, as_jpeg: bool = False) ->
             yield server
         finally:
             http.shutdown()
+
+
+@contextmanager
+def local_cluster() -> Iterator[str]:
+    """The address of a scheduler with two worker processes."""
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        yield cluster.scheduler_address
 
 
 def _send_packets(file: Path, out: BinaryIO, started_s: float) -> None:

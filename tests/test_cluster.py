@@ -7,10 +7,11 @@ import sys
 
 import numpy as np
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client
 from layouts import staged
 
 import hoir
+from benchmarks.served import local_cluster
 from hoir.demo.scenes import RATE_HZ
 from hoir.extraction import cluster
 from hoir.extraction.labelled import extract_labelled
@@ -21,10 +22,8 @@ from hoir.video.writer import video_writer
 
 @pytest.fixture(scope="module")
 def address(model):
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
-    settings["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as local:
-        yield local.scheduler_address
+    with local_cluster() as scheduler:
+        yield scheduler
 
 
 def killing_a_worker(address, killed):
