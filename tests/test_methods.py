@@ -159,9 +159,9 @@ def test_depth_files_alone_are_clips(msr, tmp_path):
 @pytest.mark.parametrize("name", ["default", "graph", "markov"])
 def test_joints_without_video_work_with_the_point_cues(cli, msr, stranger, tmp_path, name):
     arrays = {
-        f"a{number:02}_s{subject:02}_e01": kinect_rows(draw_scene(action, subject).joints)[
-            :, :, 0, :3
-        ]
+        f"a{number:02}_s{subject:02}_e01": kinect_rows(
+            draw_scene(action, subject, frames=10).joints  # as fast as the skeleton files
+        )[:, :, 0, :3]
         for number, action in ((1, "drink"), (3, "read"), (10, "swing_bat"))
         for subject in range(1, 5)
     }
@@ -171,7 +171,7 @@ def test_joints_without_video_work_with_the_point_cues(cli, msr, stranger, tmp_p
     assert (trained.status, "joints without video" in trained.err) == (0, True)
     files = archive / "a10_s02_e01", msr / "pack1/a03_s02_e01_skeleton.txt", stranger, archive
     result = cli("predict", tmp_path / "m", *files, "--json")
-    assert [p["best_guess"] for p in result.json[:3]] == ["toss paper", "read book", "drink"]
+    assert [p["label"] for p in result.json[:3]] == ["toss paper", "read book", "drink"]
     assert (len(result.json), "stranger.mp4: it has no recorded joints" in result.err) == (14, True)
 
 

@@ -144,7 +144,7 @@ def test_an_event_runs_on_through_chapters_and_stillness(tmp_path, monkeypatch):
     monkeypatch.setattr(chapters, "CHAPTER_S", 5.0)
     monkeypatch.setattr(hoir.extraction.source.Source, "can_seek", lambda *_: True)
     write_video(file := tmp_path / "still.mp4", draw_scene("read", 7).pictures[-1:] * 252, RATE_HZ)
-    assert_events(model.timeline(file), [("read", 0, 21)], slack_s=0.4)
+    assert_events(model.timeline(file), [("read", 0, 21)])
     assert model.predict(file).label == "read"
 
 
