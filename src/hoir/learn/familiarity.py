@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from hoir.cues.sequence import Cues
 from hoir.learn.classifier import balanced_sample
+from hoir.learn.kernel import floored
 from hoir.learn.pooling import USUAL_WEIGHTS, Matrix, pool
 from hoir.learn.stored import Stored
 from hoir.learn.weighting import INTERCEPT, left_out_residuals
@@ -18,7 +19,6 @@ FAMILIAR = 0.5  # a clip with less is none of the classes
 
 _MAX_CLIPS, _MAX_IDLE = 1200, 400
 _RIDGE, _IDLE_RIDGE = 0.1, 1.5
-_SPREAD_FLOOR = 0.1
 _DIRECTED = 0.1  # how far a class's clips must agree on their trend to have a start
 
 
@@ -87,7 +87,7 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
             shares /= np.maximum(shares.sum(0), 1e-9)
             means.append(mean := np.nansum(shares * rows, 0))
             spread = np.sqrt(np.nansum(shares * (rows - mean) ** 2, 0))
-            scale = 1 / (spread + _SPREAD_FLOOR * spread.mean() + 1e-6)
+            scale = 1 / floored(spread)
             weight = cue_weights[cue] * USUAL_WEIGHTS[pooling]
             scales.append(scale * np.sqrt(weight / max(((spread * scale) ** 2).sum(), 1)))
         self.mean_, self.scale_ = (np.hstack(x, dtype=np.float32) for x in (means, scales))

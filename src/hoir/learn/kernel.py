@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hoir.learn.pooling import Matrix
 
 _SPREAD_FLOOR = 0.1  # of the mean spread, so that a value that hardly varies is not blown up
+_ROUNDING = 1e-4  # a smaller spread is only this
 _SHARPNESS = 0.25
 
 _Widened = tuple[NDArray[np.float32], Matrix]
@@ -33,7 +34,7 @@ class Kernel:
         known = np.asarray(~np.isnan(rows).all(1))
         masked = np.ma.masked_invalid(rows)
         mean, spread = masked.mean(0).filled(0), masked.std(0).filled(0)
-        spread += _SPREAD_FLOOR * spread.mean() + 1e-6
+        spread = floored(spread)
         spread *= max(np.sqrt(np.nansum(((rows - mean) / spread) ** 2) / max(known.sum(), 1)), 1)
         standard = np.nan_to_num((rows[known] - mean) / spread).astype(np.float16)
         if not known.any():
@@ -56,6 +57,11 @@ class Kernel:
     @cached_property
     def _wide_rows(self) -> _Widened:
         return _widened(self.rows)
+
+
+def floored(spread: Matrix) -> Matrix:
+    """Spreads that are safe to divide by."""
+    return np.maximum(spread + _SPREAD_FLOOR * spread.mean() + 1e-6, _ROUNDING)
 
 
 def _widened(rows: NDArray[np.float16]) -> _Widened:
