@@ -183,3 +183,9 @@ def test_people_are_matched_across_chapters_by_their_settled_colours():
     firsts = {1: mark(40, 0, 50), 2: mark(42, 300, 10), 3: mark(55, 0, 30)}
     lasts = {1: mark(45, 0, 11), 2: mark(44, 300, 10), 3: mark(58, 0, 11)}
     assert roster.match(firsts, lasts) == {1: 1, 2: 2, 3: 1}  # 2 is alike, but there with 1
+
+
+def test_a_late_guess_does_not_repeat_an_event():
+    finder = EventFinder(1.0)
+    assert len(finder.add([Guess(1, 0, 1, "a", 1, 1)], 4)) == 1
+    assert finder.add([Guess(1, 0, 1.3, "a", 1, 1)], 5) + finder.add([], math.inf) == []

@@ -13,6 +13,7 @@ TO_START, TO_GO_ON = 0.6, 0.4  # the familiarity that an event needs
 BLOCK_S = 1.0  # guesses come so often
 WINDOW_LENGTHS = (0.75, 1.0, 1.3)  # in usual windows
 _ESTABLISHED = 1.5  # in windows: an event that has lasted so long goes on more easily
+_LATEST_GUESS_S = 10.0
 _OBJECT_SHARE = 0.25  # of an event's time, in which its object must have been seen
 
 
@@ -70,7 +71,7 @@ class EventFinder:
         for guess in guesses:
             self._lanes.setdefault(guess.person, _Lane(self.window_s)).pending.append(guess)
         over = [event for lane in self._lanes.values() for event in lane.advance(now_s)]
-        self._lanes = {n: lane for n, lane in self._lanes.items() if lane.pending or lane.event}
+        self._lanes = {n: lane for n, lane in self._lanes.items() if lane.is_in_use(now_s)}
         return over
 
     def under_way(self) -> list[Event]:
@@ -109,6 +110,10 @@ class _Lane:
             over.append(self.event)
             self.event = None
         return [event for event in over if event and event.label != BACKGROUND]
+
+    def is_in_use(self, now_s: float) -> bool:
+        """Someone's last guesses come once they have stayed away, and must not count twice."""
+        return bool(self.pending or self.event) or now_s - self._taken_s < _LATEST_GUESS_S
 
     def _best(self) -> list[Guess]:
         ends_s, totals, choices = [self._taken_s], [0.0], [list[Guess]()]
