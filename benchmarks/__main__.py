@@ -13,9 +13,11 @@ import joblib
 
 SECTIONS = (
     "accuracy",
+    "robustness",
     "speed",
     "body",
     "commands",
+    "growth",
     "precision",
     "events",
     "refusal",

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import hoir
-from benchmarks.common import SETS, is_tuning, print_header, print_row, split_of, table_of
+from benchmarks.common import LEAN, SETS, is_tuning, print_header, print_row, split_of, table_of
 from benchmarks.stock_xclip import StockXClip, fit_peer
 
 
@@ -13,7 +13,7 @@ def measure(data: Path) -> None:
     peer = StockXClip()
     print_header(
         *("set", "stock X-CLIP", "hoir", "95% interval"),
-        *("untuned part: stock", "hoir", "calibration error"),
+        *("untuned part: stock", "hoir", "calibration error", "lean settings"),
     )
     for name in SETS:
         segments = hoir.read_data(table := table_of(data, name))
@@ -36,4 +36,5 @@ def measure(data: Path) -> None:
                 "{:.1%} to {:.1%}".format(*ours.interval),
                 *(f"{hits[untuned].mean():.1%}" for hits in (theirs, correct)),
                 f"{ours.calibration_error:.3f}",
+                f"{hoir.evaluate(table, shots=shots, settings=LEAN).accuracy:.1%}",
             )

@@ -10,6 +10,13 @@ from hoir.extraction.labelled import extract_labelled
 from hoir.options import Options
 
 SETS = ("florence", "jhmdb", "ucf11")
+LEAN = {
+    "video.frames": 8,
+    "people.max_people": 2,
+    "appearance.body_frames": 3,
+    "appearance.hands_frames": 4,
+    "appearance.scene_frames": 2,
+}
 NETWORK = {"people": "default"}
 WAYS: dict[str, tuple[str, dict[str, str]]] = {
     "`graph` as published": ("graph", {}),

@@ -25,16 +25,23 @@ class StockXClip:
         self.model = XCLIPModel.from_pretrained("microsoft/xclip-base-patch32", dtype=torch.float32)
 
     def embed(self, path: Path) -> NDArray[np.float32]:
-        with av.open(str(path)) as container:
-            frames = list(container.decode(video=0))
-        return self.embed_pictures([frames[i].to_ndarray(format="rgb24") for i in _chosen(frames)])
+        return self.embed_pictures(decoded(path))
 
     @torch.inference_mode()
     def embed_pictures(self, pictures: list[np.ndarray]) -> NDArray[np.float32]:
-        crops = np.stack([_centre(pictures[i]) for i in _chosen(pictures)])
-        pixels = standardise(torch.from_numpy(crops).permute(0, 3, 1, 2).float())
+        pixels = standardise(torch.from_numpy(views_of(pictures)).permute(0, 3, 1, 2).float())
         embedding = self.model.get_video_features(pixels[None]).pooler_output[0].numpy()
         return np.asarray(embedding / np.linalg.norm(embedding))
+
+
+def decoded(path: Path) -> list[np.ndarray]:
+    with av.open(str(path)) as container:
+        frames = list(container.decode(video=0))
+    return [frames[i].to_ndarray(format="rgb24") for i in _chosen(frames)]
+
+
+def views_of(pictures: list[np.ndarray]) -> NDArray[np.uint8]:
+    return np.stack([_centre(pictures[i]) for i in _chosen(pictures)])
 
 
 def fit_peer(embeddings: ArrayLike, labels: ArrayLike) -> Pipeline:

@@ -39,17 +39,20 @@ def problem(seed):
     random = np.random.default_rng(seed)
     kernels = np.array([rbf_kernel(random.normal(size=(18, 3))) for _ in range(2)])
     groups = random.permutation(18) % 4
-    return random.uniform(0.2, 2, 4), kernels, np.eye(2)[np.arange(18) % 2], groups
+    hints = random.normal(size=(18, 2)) / 5
+    return random.uniform(0.2, 2, 4), kernels, np.eye(2)[np.arange(18) % 2], hints, groups
 
 
 @given(st.integers(0, 1000))
 def test_closed_form_equals_refitting_without_each_group(seed):
-    values, kernels, targets, groups = problem(seed)
+    values, kernels, targets, hints, groups = problem(seed)
     ridge = KernelRidge(alpha=values[2], kernel="precomputed")
     kernel = INTERCEPT + np.tensordot(values[:2], kernels, 1)
-    scores = cross_val_predict(ridge, kernel, targets, groups=groups, cv=LeaveOneGroupOut())
+    scores = hints + cross_val_predict(
+        ridge, kernel, targets - hints, groups=groups, cv=LeaveOneGroupOut()
+    )
     expected = log_loss(targets, softmax(values[3] * scores, 1), normalize=False)
-    assert left_out_loss(values, kernels, targets, groups)[0] == pytest.approx(expected)
+    assert left_out_loss(values, kernels, targets, hints, groups)[0] == pytest.approx(expected)
 
 
 @given(st.integers(0, 1000))
@@ -88,6 +91,31 @@ def test_confidence_matches_accuracy_on_new_samples(signal):
 def test_one_clip_a_class_is_enough():
     cues, labels = samples(60, 1, signal=12)
     assert FusionClassifier().fit(*samples(3, 0, signal=12)).score(cues, labels) > 0.85
+
+
+def test_names_help_only_as_far_as_they_fit_the_examples():
+    def accuracy(directions):
+        hits = []
+        for seed in range(10):
+            train, test = (
+                (
+                    [
+                        {"body": timed(np.hstack([c["useful"].values, *[c["noise"].values] * 3]))}
+                        for c in cues
+                    ],
+                    labels,
+                )
+                for cues, labels in (samples(3, seed, 2), samples(90, 100 + seed, 2))
+            )
+            fitted = FusionClassifier(directions=lambda _: directions).fit(*train)
+            restored = FusionClassifier().restore(fitted.to_arrays())
+            assert np.array_equal(restored.predict_proba(test[0]), fitted.predict_proba(test[0]))
+            hits.append(fitted.score(*test))
+        return np.mean(hits)
+
+    apt, without = np.eye(3, 24), accuracy(None)
+    assert accuracy(apt) > without + 0.1
+    assert accuracy(np.roll(apt, 1, 0)) == pytest.approx(without, abs=0.02)
 
 
 def test_direction_in_time_is_seen():

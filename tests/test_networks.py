@@ -3,19 +3,23 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 from transformers import AutoTokenizer, XCLIPModel
 
+import hoir
 from hoir import InputError, UsageError
 from hoir.demo.scenes import draw_scene
 from hoir.networks.architectures import BODY
 from hoir.networks.body_layout import HEAT_CELLS, read_joints
 from hoir.networks.body_module import standardise
 from hoir.networks.language import Language
-from hoir.networks.on_torch import on_torch
+from hoir.networks.on_torch import OnTorch
 from hoir.networks.runtime import Network, Runtime
 from hoir.networks.weights import PACKAGED_BODY, body_weights, pretrained_weights
 from hoir.people.detector import Detector
@@ -32,14 +36,70 @@ def cosine(a, b):
 
 def test_appearance_equals_transformers_xclip(parts):
     network, frames = parts.networks["appearance"], pictures(224, 8)
+    is_first = np.uint8(np.arange(8) == 0)
     reference = XCLIPModel.from_pretrained(network.weights.file.parent).vision_model
     with torch.inference_mode():
         expected = reference(
             standardise(torch.tensor(frames).permute(0, 3, 1, 2).float())
         ).pooler_output
-    (plain,) = on_torch(network.architecture.load(network.weights), "cpu")(frames)
+    (plain,) = OnTorch(network.architecture.load(network.weights), "cpu")(frames, is_first)
     assert plain == pytest.approx(expected.numpy(), abs=2e-3)
-    assert cosine(network(frames)[0], plain).min() > 0.99
+    assert cosine(network(frames, is_first)[0], plain).min() > 0.99
+
+
+def test_clips_in_one_pass_do_not_see_each_other(parts):
+    network, frames = parts.networks["appearance"], pictures(224, 5)
+    frames[2:] = 255 - frames[2:]
+    (together,) = network(frames, np.uint8([1, 0, 1, 0, 0]))
+    (alone,), (as_one,) = (
+        network(frames[:2], np.uint8([1, 0])),
+        network(frames, np.uint8([1, 0, 0, 0, 0])),
+    )
+    assert 1 - cosine(together[:2], alone).min() < 0.2 * (1 - cosine(as_one[:2], alone).min())
+
+
+class Doubler(torch.nn.Module):
+    """Holds up its first batch until it is told to go on."""
+
+    def __init__(self):
+        super().__init__()
+        self.sizes, self.go_on = [], threading.Event()
+
+    def forward(self, pictures):
+        self.sizes.append(len(pictures))
+        self.go_on.wait()
+        if pictures.shape[1] == 3:
+            raise MemoryError
+        return (2.0 * pictures,)
+
+
+def test_calls_that_wait_for_the_device_run_as_one_batch_a_size():
+    network = OnTorch(doubler := Doubler(), "cpu")
+    inputs = [
+        np.full(shape, i, np.uint8)
+        for i, shape in enumerate([(1, 2), (2, 2), (4, 2), (3, 5), (9, 3)])
+    ]
+    with ThreadPoolExecutor(5) as pool:
+        calls = [pool.submit(network, inputs[0])]
+        while not doubler.sizes:
+            time.sleep(0.01)
+        calls += [pool.submit(network, own) for own in inputs[1:]]
+        while len(network._waiting) < 4:
+            time.sleep(0.01)
+        doubler.go_on.set()
+    assert sorted(doubler.sizes) == [1, 3, 6, 9]
+    assert isinstance(calls.pop().exception(), MemoryError)
+    assert [call.result()[0].tolist() for call in calls] == [(2 * x).tolist() for x in inputs[:4]]
+
+
+def test_the_gpus_path_gives_the_labels_of_the_cpus(model_file, model, table, monkeypatch):
+    """With PyTorch on the CPU standing in for the GPU."""
+    monkeypatch.setattr(
+        "hoir.networks.on_torch.OnTorch", lambda network, _: OnTorch(network, "cpu")
+    )
+    clips = [segment.source for segment in hoir.read_data(table)[:3]]
+    batched = hoir.load(model_file, device="cuda", cache=False).predict(clips)
+    assert [p.label for p in batched] == [p.label for p in model.predict(clips)]
 
 
 def test_language_equals_transformers_xclip(parts):
@@ -61,7 +121,7 @@ def test_language_equals_transformers_xclip(parts):
 def test_converted_detector_equals_pytorch_at_any_shape(parts, shape):
     network = parts.networks["detector"]
     picture = resize(draw_scene("read", 1).pictures[0], *shape[::-1])
-    plain = on_torch(network.architecture.load(network.weights), "cpu")
+    plain = OnTorch(network.architecture.load(network.weights), "cpu")
     plain.weights = network.weights
     expected, found = Detector(plain)(picture)[0], Detector(network)(picture)[0]
     assert found.name == expected.name == "person"
@@ -72,7 +132,7 @@ def test_full_precision_body_network_equals_pytorch():
     crops = pictures(160, 3)
     converted = Network(BODY, body_weights(), Runtime(precision="fp32"))(crops)
     for found, expected in zip(
-        converted, on_torch(BODY.load(body_weights()), "cpu")(crops), strict=True
+        converted, OnTorch(BODY.load(body_weights()), "cpu")(crops), strict=True
     ):
         assert found == pytest.approx(expected, abs=2e-3)
 

@@ -1,20 +1,23 @@
 """What the person, their hands and the scene look like, as X-CLIP describes them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.cues.sequence import Timed, Window
+from hoir.cues.sequence import Cue, Cues, Timed, Window
 from hoir.networks.architectures import APPEARANCE_PX
 from hoir.networks.runtime import Network
 from hoir.people.box import Box, bounds, crop
 from hoir.people.track import Track
+from hoir.stopwatch import stage
 from hoir.video import Frame
 
 Framing = Callable[[Track, list[Frame]], list[Box]]
+
+APPEARANCE_CUES = {"body", "hands", "scene"}
 
 _LEAST_VIEW_PX = 96  # to enlarge a distant person further would show only blur
 _GRID_STEPS = 12  # about so many across a view
@@ -68,8 +71,7 @@ class Appearance:
         return {"version": 1, "frames": self.frames, "network": self.network.weights.checksum}
 
     def __call__(self, window: Window) -> Timed:
-        times_s = np.array([frame.time_s for frame in window.spread(self.frames)])
-        return Timed(times_s, self.network(self.views(window))[0])
+        return describe({"appearance": self}, window)["appearance"]
 
     def views(self, window: Window) -> NDArray[np.uint8]:
         """The pictures that the network sees."""
@@ -80,3 +82,20 @@ class Appearance:
             boxes = [_steadied(box, whole) for box in self.framing(window.track, frames)]
         pairs = zip(frames, boxes, strict=True)
         return np.stack([crop(frame.picture, box, APPEARANCE_PX) for frame, box in pairs])
+
+
+def describe(cues: Mapping[str, Cue], window: Window) -> Cues:
+    """Any cues of one window. Those of appearance share a pass, which is quicker than one each."""
+    described, views, network = Cues(), {}, None
+    for name, cue in cues.items():
+        with stage(name):
+            if isinstance(cue, Appearance):
+                views[name], network = cue.views(window), cue.network
+            else:
+                described[name] = cue(window)
+    if network:
+        is_first = np.concatenate([np.arange(len(own)) == 0 for own in views.values()])
+        (tokens,) = network(np.concatenate(list(views.values())), is_first.astype(np.uint8))
+        for name, own in zip(views, np.split(tokens, np.flatnonzero(is_first)[1:]), strict=True):
+            described[name] = Timed(np.array([f.time_s for f in window.spread(len(own))]), own)
+    return {name: described[name] for name in cues}

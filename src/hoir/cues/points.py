@@ -20,7 +20,8 @@ _BONE_ENDS = np.array([[JOINTS.index(joint) for joint in bone] for bone in _BONE
 _PAIRS = np.triu_indices(len(JOINTS), 1)
 _SHOULDERS = [JOINTS.index("r_shoulder"), JOINTS.index("l_shoulder")]
 _FULL_CONFIDENCE = 0.6
-_WIDTH = 2 * (3 * len(JOINTS) + 2 * len(_BONES) + len(_PAIRS[0]) + 2)
+SYMMETRIC_GEOMETRY = 2 * len(JOINTS) + 2 * len(_BONES) + len(_PAIRS[0]) + 2  # the first values
+_WIDTH = 2 * (SYMMETRIC_GEOMETRY + len(JOINTS))
 
 
 @dataclass(frozen=True)

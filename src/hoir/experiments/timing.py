@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, replace
 
 from hoir.evaluation import CrossValidation
-from hoir.extraction import Extractor
+from hoir.extraction.extractor import cues_of
 from hoir.extraction.threads import one_thread_each
 from hoir.learn.joining import frame_times
 from hoir.recipe.parts import Parts
@@ -34,16 +34,15 @@ def time_stages(test: CrossValidation) -> Timing:
     )
     training_s = time.perf_counter() - started
 
-    options = replace(test.options, workers=1, cache=False, cluster=None)
-    extractor = Extractor(
-        Parts(labelled.recipe, labelled.extractor.parts.weights, options), options
+    parts = Parts(
+        labelled.recipe, labelled.extractor.parts.weights, replace(test.options, workers=1)
     )
     spread = labelled.clips[:: max(len(labelled.clips) // _CLIPS, 1)][:_CLIPS]
-    jobs = extractor.plan([clip.segment for clip in spread])[0]
+    jobs = [(clip.segment, list(parts.cues)) for clip in spread]
     with one_thread_each():
-        classifier.predict_proba([extractor.extract(jobs[0]).cues])
+        classifier.predict_proba([cues_of(parts, jobs[0])[0]])
         with recording() as seconds:
-            cues = [extractor.extract(job).cues for job in jobs]
+            cues = [cues_of(parts, job)[0] for job in jobs]
             classifier.predict_proba(cues)
     frames, layer = sum(len(frame_times(clip)) for clip in cues), "layer "
     layers = {n.removeprefix(layer): seconds.pop(n) for n in [*seconds] if n.startswith(layer)}

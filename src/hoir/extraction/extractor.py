@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from hoir.cues.appearance import describe
 from hoir.cues.sequence import Cues, Each, Timed, Window
 from hoir.datasets import Segment
 from hoir.errors import InputError
@@ -22,7 +23,6 @@ from hoir.networks.runtime import Network
 from hoir.options import Options
 from hoir.recipe.parts import Parts
 from hoir.recipe.settings import SCENE_CUES
-from hoir.stopwatch import stage
 
 _PEOPLE = "people"  # cached beside the cues: the most people that a sampled frame shows
 _MAX_CLIPS_AT_ONCE = 8  # each costs memory; further cores share these clips' networks
@@ -77,6 +77,8 @@ class Extractor:
     def __init__(self, parts: Parts, options: Options) -> None:
         self.parts, self.progress, self.cluster = parts, options.progress, options.cluster
         self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
+        if options.device != "cpu":  # half of them decode while the others wait for their batch
+            self.workers *= 2
         self.cache = CueCache(cache_folder() / "cues") if options.cache else None
         self._identities = {name: parts.identity(name) for name in parts.cues}
         self._identities[_PEOPLE] = parts.identity(None)
@@ -89,23 +91,27 @@ class Extractor:
         return [segment for segment, _ in measured], [s for _, s in measured], unreadable
 
     def plan(
-        self, segments: Sequence[Segment], windows: Sequence[list[Segment]] | None = None
+        self,
+        segments: Sequence[Segment],
+        windows: Sequence[list[Segment]] | None = None,
+        *,
+        check: bool = True,
     ) -> tuple[list[Job], list[Unreadable]]:
-        """Check quickly that each segment's windows can be read, and look them up in the cache."""
+        """Look each segment's windows up in the cache, and `check` that the others can be read."""
         # The copy tells a segment that is listed twice from one with two windows.
         wholes = zip(map(replace, segments), windows or [[s] for s in segments], strict=True)
         jobs = [Job(segment, window) for segment, own in wholes for window in own]
-        return self.each(self._plan, jobs, "Checking clips")
+        return self.each(partial(self._plan, check), jobs, "Checking clips")
 
     def run(self, jobs: Sequence[Job]) -> tuple[list[Clip], list[Unreadable]]:
         """Do the video work. Each clip is cached as it ends, so an interrupted run resumes."""
         unfinished = sum(bool(job.missing) for job in jobs)
-        describe, networks = partial(_describe, self.parts), self.parts.networks.values()
+        work, networks = partial(cues_of, self.parts), self.parts.networks.values()
         with ThreadPoolExecutor(self.workers) as spare, one_thread_each():
             if unfinished < self.workers and not self.cluster:
-                describe = partial(describe, each=spare.map)
-            with self.placed(describe, networks, unfinished) as placed:
-                run = partial(self.extract, describe=placed.call)
+                work = partial(work, each=spare.map)
+            with self.placed(work, networks, unfinished) as placed:
+                run = partial(self._extract, placed.call)
                 pieces, unreadable = self.each(run, jobs, "Reading clips", placed.width)
         grouped = itertools.groupby(pieces, lambda piece: id(piece.segment))
         return [_together(list(group)) for _, group in grouped], unreadable
@@ -126,12 +132,12 @@ class Extractor:
             self.load(networks, tasks)
         return nullcontext(Placed(work, self.workers))
 
-    def extract(self, job: Job, describe: Callable[[Wanted], Cues] | None = None) -> Clip:
+    def _extract(self, work: Callable[[Wanted], tuple[Cues, int]], job: Job) -> Clip:
         """Compute and cache what one job lacks."""
         cues = dict(job.done)
         if job.missing:
-            wanted = self.shared(job.window), job.missing
-            cues |= describe(wanted) if describe else _describe(self.parts, wanted)
+            new, people = work((self.shared(job.window), job.missing))
+            cues = {_PEOPLE: Timed(np.zeros(1), np.full((1, 1), people))} | cues | new
             if self.cache:
                 for name in job.missing:
                     self.cache.put(job.keys[name], cues[name])
@@ -154,7 +160,7 @@ class Extractor:
                 self.cache.put(key, last)
         return segment, min(segment.end_s or np.inf, float(last.times_s[0])) - segment.start_s
 
-    def _plan(self, unplanned: Job) -> Job:
+    def _plan(self, check: bool, unplanned: Job) -> Job:
         source = Source(window := unplanned.window, self.parts.recipe)
         checksum = source.checksum()
         span = float(window.start_s), window.end_s and float(window.end_s)
@@ -163,7 +169,7 @@ class Extractor:
         cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
         done = {name: cue for name, cue in cached.items() if cue is not None}
         job = replace(unplanned, checksum=checksum, keys=keys, done=done)
-        if job.missing:
+        if check and job.missing:
             source.check()
         return job
 
@@ -194,20 +200,17 @@ class Extractor:
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
 
 
-def _describe(parts: Parts, wanted: Wanted, each: Each = map) -> Cues:
-    """The video work."""
-    (segment, names), cues = wanted, Cues()
+def cues_of(parts: Parts, wanted: Wanted, each: Each = map) -> tuple[Cues, int]:
+    """The video work: some cues, and the most people in a frame if they had to be found."""
+    (segment, names), people = wanted, 0
     frames = (source := Source(segment, parts.recipe)).frames()
     if SCENE_CUES.issuperset(names):
         window = Window(parts.cleaned(frames), None, each)
     else:
         window, tracks = parts.window(frames, source.recorded(frames), each)
         counts = sum((np.isin(window.times_s, track.times_s) for track in tracks), 0)
-        cues[_PEOPLE] = Timed(np.zeros(1), np.full((1, 1), np.max(counts)))
-    for name in (name for name in parts.cues if name in names):
-        with stage(name):
-            cues[name] = parts.cues[name](window)
-    return cues
+        people = int(np.max(counts))
+    return describe({n: cue for n, cue in parts.cues.items() if n in names}, window), people
 
 
 def _together(pieces: list[Clip]) -> Clip:

@@ -11,6 +11,7 @@ from hoir.datasets.joints import Joints, is_joints_only, joints_file, read_joint
 from hoir.datasets.kinect import is_archive
 from hoir.errors import InputError
 from hoir.files import checksum, digest
+from hoir.imaging.exposure import brightened
 from hoir.people.track import Track
 from hoir.recipe import Recipe
 from hoir.recipe.settings import JOINT_CUES
@@ -60,13 +61,13 @@ class Source:
         if self._video is None:
             return []
         with stage("decoding"):
-            return list(self._with_depth(self._sample(self._video, self.recipe.video.frames)))
+            return list(self._prepared(self._sample(self._video, self.recipe.video.frames)))
 
     def stream(self) -> Iterator[Frame]:
         """Every frame of the segment, in constant memory."""
         if self._video:
             start_s, end_s = self.segment.start_s, self.segment.end_s
-            yield from self._with_depth(frames_within(self._video, start_s, start_s, end_s))
+            yield from self._prepared(frames_within(self._video, start_s, start_s, end_s))
 
     def can_seek(self, time_s: float) -> bool:
         """Whether this time can be reached without decoding most of what comes before."""
@@ -126,6 +127,9 @@ class Source:
     def _sample(self, video: Video, count: int) -> list[Frame]:
         span = self.segment.start_s, self.segment.end_s
         return sample_frames(video, count, *span, self.recipe.video.rate_hz)
+
+    def _prepared(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        return brightened(self._with_depth(frames), self.recipe.video.white)
 
     def _with_depth(self, frames: Iterable[Frame]) -> Iterator[Frame]:
         """The sensor's streams differ in length by a few frames, so they are stretched to match."""

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import numpy as np
 
-from hoir.cues.appearance import Appearance
+from hoir.cues.appearance import APPEARANCE_CUES, Appearance
 from hoir.cues.sequence import Window
 from hoir.draw.overlay import draw_people
 from hoir.draw.sheet import contact_sheet, encode
@@ -16,7 +16,6 @@ from hoir.errors import InputError
 from hoir.files import check_writable
 from hoir.people.track import POINTS, Pose
 from hoir.recipe.parts import Parts
-from hoir.recipe.settings import APPEARANCE_CUES
 from hoir.video import Frame, Picture
 
 _TABLE = "people.csv"

@@ -10,6 +10,7 @@ from hoir.datasets.joints import is_joints_only, read_joints
 from hoir.errors import InputError
 from hoir.extraction.source import Source
 from hoir.extraction.suiting import suited
+from hoir.imaging.exposure import brightened
 from hoir.inspection.output import InspectionFolder
 from hoir.options import Options
 from hoir.people.track import Pose, Track
@@ -67,7 +68,8 @@ def inspect_video(path: Path, out: Path | None, recipe: Recipe, options: Options
     tally = _Tally(window.track)
     with ExitStack() as stack:
         folder = stack.enter_context(InspectionFolder.open(out, window)) if out else None
-        steps = options.progress(parts.stream(open_video(path).frames()), "Following people", None)
+        frames = brightened(open_video(path).frames(), recipe.video.white)
+        steps = options.progress(parts.stream(frames), "Following people", None)
         for frame, people in steps:
             if joints:
                 pose = joints.pose_at(frame)

@@ -12,10 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 from hoir.cues.sequence import Cues
 from hoir.learn.classifier import Classifier, balanced_sample
 from hoir.learn.kernel import Kernel
+from hoir.learn.names import Directions, NameHints
 from hoir.learn.pooling import USUAL_WEIGHTS, Matrix, pool
+from hoir.learn.stored import under
 from hoir.learn.weighting import INTERCEPT, learn_weighting
 
 _CHUNK = 2000
+_NAMES = "names"
 
 
 class FusionClassifier(Classifier):
@@ -24,15 +27,23 @@ class FusionClassifier(Classifier):
     A sample is one clip's cues. Each cue is pooled over time in three ways, and each pooling gives
     a kernel. The kernels' weights and the calibration are learnt by leaving out one training group
     at a time; `freedom` is how far, in log units, a weight is expected to stray from the usual.
+    With `directions`, the regression starts from what the names of the classes say.
 
     Past `max_stored` clips, a sample balanced over the classes is stored and sets the weights,
     and all clips fit the coefficients. Time and memory then grow in step with the data.
     """
 
-    def __init__(self, freedom: float = 0.5, max_stored: int = 1500, random_state: int = 0) -> None:
+    def __init__(
+        self,
+        freedom: float = 0.5,
+        max_stored: int = 1500,
+        random_state: int = 0,
+        directions: Directions | None = None,
+    ) -> None:
         self.freedom = freedom
         self.max_stored = max_stored
         self.random_state = random_state
+        self.directions = directions
 
     def fit(self, X: Sequence[Cues], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` name the subjects; without them each clip is its own."""
@@ -50,22 +61,29 @@ class FusionClassifier(Classifier):
             self.kernels_[cue, pooling] = Kernel.fit(rows)
             matrix[:] = self.kernels_[cue, pooling](rows)
         usual = np.array([USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
+        directions = self.directions and self.directions(list(map(str, self.classes_)))
+        self.names_ = None if directions is None else NameHints().fit(X, targets, directions)
+        hints = self.names_(X) if self.names_ else np.zeros_like(targets)
         self.weights_, ridge, sharpness = learn_weighting(
-            matrices, targets[stored], group_codes[stored], usual, self.freedom
+            matrices, targets[stored], hints[stored], group_codes[stored], usual, self.freedom
         )
+        targets -= hints
         among_stored = INTERCEPT + np.tensordot(self.weights_, matrices, 1)
         if len(stored) == len(X):
             dual = np.linalg.solve(among_stored + ridge * np.eye(len(X)), targets)
         else:
             dual = self._fit_through_stored(X, targets, among_stored, ridge)
         self.dual_ = sharpness * dual
+        if self.names_:
+            self.names_.coefficients_ *= sharpness
         return self
 
     def predict_proba(self, X: Sequence[Cues]) -> Matrix:
         """(clips, classes), in the order of `classes_`."""
         check_is_fitted(self)
         scores = [
-            self._similarity(X[i : i + _CHUNK]) @ self.dual_ for i in range(0, len(X), _CHUNK)
+            self._similarity(chunk) @ self.dual_ + (self.names_(chunk) if self.names_ else 0)
+            for chunk in (X[i : i + _CHUNK] for i in range(0, len(X), _CHUNK))
         ]
         return np.asarray(softmax(np.vstack(scores), 1))
 
@@ -82,12 +100,15 @@ class FusionClassifier(Classifier):
         arrays = {"weights": self.weights_, "dual": self.dual_}
         for (cue, pooling), kernel in self.kernels_.items():
             arrays |= {f"{cue}/{pooling}/{name}": array for name, array in asdict(kernel).items()}
+        if self.names_:
+            arrays |= {f"{_NAMES}/{name}": array for name, array in self.names_.to_arrays().items()}
         return arrays
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> Self:
         """The reverse of `to_arrays`."""
         self.weights_, self.dual_ = arrays["weights"], arrays["dual"]
-        cues = list({name.split("/")[0] for name in arrays if "/" in name})
+        self.names_ = NameHints().restore(own) if (own := under(_NAMES, arrays)) else None
+        cues = list({name.split("/")[0] for name in arrays if "/" in name} - {_NAMES})
         self.kernels_ = {
             (cue, pooling): Kernel(*(arrays[f"{cue}/{pooling}/{f.name}"] for f in fields(Kernel)))
             for cue, pooling in _blocks(cues)

@@ -3,6 +3,7 @@
 Kernel ridge regression gives every left-out group's scores in closed form: with A the inverse of
 the regularised kernel matrix, a group's residuals are inv(A[g, g]) @ (A @ targets)[g]. Their
 cross-entropy is therefore a smooth function of the weights, the ridge and the softmax's sharpness.
+Hints are scores that need no fitting. The regression fits what they leave over.
 """
 
 from typing import NamedTuple
@@ -27,7 +28,12 @@ class Weighting(NamedTuple):
 
 
 def learn_weighting(
-    kernels: Matrix, targets: Matrix, groups: NDArray[np.intp], usual: Matrix, freedom: float
+    kernels: Matrix,
+    targets: Matrix,
+    hints: Matrix,
+    groups: NDArray[np.intp],
+    usual: Matrix,
+    freedom: float,
 ) -> Weighting:
     """The most probable weighting, under log-normal priors of width `freedom` about the usual.
 
@@ -38,7 +44,7 @@ def learn_weighting(
 
     def objective(steps: Matrix) -> tuple[float, Matrix]:
         values = np.exp(prior + widths * steps)
-        loss, gradient = left_out_loss(values, kernels, targets, groups)
+        loss, gradient = left_out_loss(values, kernels, targets, hints, groups)
         return loss + float(steps @ steps) / 2, gradient * values * widths + steps
 
     best = minimize(
@@ -65,7 +71,7 @@ def left_out_residuals(
 
 
 def left_out_loss(
-    values: Matrix, kernels: Matrix, targets: Matrix, groups: NDArray[np.intp]
+    values: Matrix, kernels: Matrix, targets: Matrix, hints: Matrix, groups: NDArray[np.intp]
 ) -> tuple[float, Matrix]:
     """Cross-entropy of left-out groups, and its gradient in (*weights, ridge, sharpness)."""
     weights, ridge, sharpness = values[:-2], values[-2], values[-1]
@@ -77,7 +83,7 @@ def left_out_loss(
     inverse = np.linalg.inv(
         INTERCEPT + np.tensordot(weights, kernels, 1) + ridge * np.eye(len(groups))
     )
-    dual = inverse @ targets
+    dual = inverse @ (targets - hints)
     residuals, blocks = left_out_residuals(inverse, dual, groups)
     scores = targets - residuals
     log_probabilities = log_softmax(sharpness * scores, 1)

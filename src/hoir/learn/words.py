@@ -9,7 +9,6 @@ from hoir.cues.sequence import Cues, spread_steps
 from hoir.learn.pooling import Matrix
 from hoir.networks.language import SHARPNESS, Language
 
-_FORMS = ("{}", "a person {}", "a video of a person {}")
 # What else people do. A label must hold its own against these.
 _OTHER_ACTIONS = (
     "standing still", "sitting still", "doing nothing", "lying down", "walking", "running",
@@ -29,8 +28,8 @@ class WordClassifier:
 
     def __init__(self, labels: Sequence[str], language: Language) -> None:
         self.classes_, self.language = np.array(labels), language
-        self._labels = language.phrases([label.replace("_", " ") for label in labels], _FORMS)
-        others = language.phrases(_OTHER_ACTIONS, _FORMS)
+        self._labels = language.actions(labels)
+        others = language.actions(_OTHER_ACTIONS)
         nearness = others @ self._labels.T
         is_meant = nearness >= np.maximum(nearness.max(0) - _AS_NEAR, _SAME_MEANING)
         self._rivals = others[~is_meant.any(1)]

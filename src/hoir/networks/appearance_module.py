@@ -3,7 +3,7 @@
 It reads the published checkpoint and gives transformers' results, with these differences: each
 normalisation's scale and shift is folded into the layer after it, which also leaves fewer outliers
 to quantise; query, key and value are one product; the last layer works out only the class token;
-and any number of frames may go in.
+and any number of clips may go in, each with any number of frames.
 """
 
 import json
@@ -57,15 +57,15 @@ class _Attention(nn.Module):
         self.qkv = saved.linear(*(f"{name}.{x}_proj" for x in "qkv"), after_norm=norm)
         self.mix = saved.linear(f"{name}.out_proj")
 
-    def forward(self, x: Tensor, queries: int | None = None) -> Tensor:
+    def forward(self, x: Tensor, queries: int | None = None, bias: Tensor | None = None) -> Tensor:
         qkv = self.qkv(F.layer_norm(x, [self.qkv.in_features]))
         q, k, v = qkv.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
-        mixed = F.scaled_dot_product_attention(q[:, :, :queries], k, v)
+        mixed = F.scaled_dot_product_attention(q[:, :, :queries], k, v, bias)
         return self.mix(mixed.transpose(1, 2).flatten(2))
 
 
 class _Layer(nn.Module):
-    """A transformer layer over each frame, with one more token that has seen all the frames."""
+    """A transformer layer over each frame, with one more token that has seen all of its clip."""
 
     def __init__(self, saved: _Checkpoint, heads: int, kept_tokens: int) -> None:
         super().__init__()
@@ -76,9 +76,9 @@ class _Layer(nn.Module):
         self.widen = saved.linear("mlp.fc1", after_norm="layer_norm2")
         self.narrow = saved.linear("mlp.fc2")
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, apart: Tensor) -> Tensor:
         messages = self.message(x[:, 0])[None]
-        messages = (messages + self.across_frames(messages)).transpose(0, 1)
+        messages = (messages + self.across_frames(messages, bias=apart)).transpose(0, 1)
         attended = self.within_frame(torch.cat([x, messages], 1), self.kept_tokens)
         x = x[:, : self.kept_tokens] + attended
         wide = self.widen(F.layer_norm(x, [self.widen.in_features]))
@@ -86,7 +86,7 @@ class _Layer(nn.Module):
 
 
 class AppearanceNetwork(nn.Module):
-    """The frames of one clip in, each frame's class token out."""
+    """The frames of some clips in, each frame's class token out."""
 
     def __init__(self, file: Path) -> None:
         super().__init__()
@@ -104,13 +104,15 @@ class AppearanceNetwork(nn.Module):
             for i in range(depth)
         )
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor]:
-        """Take RGB pictures (frames, 224, 224, 3) from 0 to 255."""
+    def forward(self, pictures: Tensor, is_first: Tensor) -> tuple[Tensor]:
+        """Take RGB pictures (frames, 224, 224, 3) from 0 to 255, and a 1 where each clip starts."""
+        clips = is_first.int().cumsum(0)
+        apart = -1e4 * (clips[:, None] != clips).float()[None, None]
         x = standardise(pictures.permute(0, 3, 1, 2).float())
         x = torch.unflatten(torch.unflatten(x, 3, (-1, self.patch_px)), 2, (-1, self.patch_px))
         x = self.embed(x.permute(0, 2, 4, 1, 3, 5).flatten(3).flatten(1, 2))
         x = torch.cat([self.class_token.expand(x.shape[0], 1, -1), x], 1)
         x = self.first_norm(x + self.position)
         for layer in self.layers:
-            x = layer(x)
+            x = layer(x, apart)
         return (self.last_norm(x[:, 0]),)

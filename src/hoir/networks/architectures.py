@@ -33,6 +33,8 @@ def _appearance(weights: Weights) -> "Module":
 _CROP = (CROP_PX, CROP_PX, 3)
 _VIEW = (APPEARANCE_PX, APPEARANCE_PX, 3)
 
-DETECTOR = Architecture("detector", 1, _detector, (1, -1, -1, 3), (1, 256, 320, 3))
-BODY = Architecture("body", 1, _body, (-1, *_CROP), (2, *_CROP))
-APPEARANCE = Architecture("appearance", 1, _appearance, (-1, *_VIEW), (8, *_VIEW), quantise=True)
+DETECTOR = Architecture("detector", 1, _detector, [(1, -1, -1, 3)], [(1, 256, 320, 3)])
+BODY = Architecture("body", 1, _body, [(-1, *_CROP)], [(2, *_CROP)])
+APPEARANCE = Architecture(
+    "appearance", 2, _appearance, [(-1, *_VIEW), (-1,)], [(8, *_VIEW), (8,)], quantise=True
+)

@@ -23,6 +23,7 @@ from hoir.networks.weights import Weights, tokenizer_file
 Vectors = NDArray[np.float32]
 
 SHARPNESS = 100.0  # multiplies cosines before a softmax, as in X-CLIP's training
+_ACTION_FORMS = ("{}", "a person {}", "a video of a person {}")
 
 
 class Language:
@@ -42,6 +43,13 @@ class Language:
         with suppress(OSError):
             write_atomically(file, content.getvalue(), durable=False)
         return vectors
+
+    def directions(self, labels: Sequence[str]) -> Vectors:
+        """For each action's name, the direction in which its frames' class tokens lie."""
+        return self.actions(labels) @ self._video_side["visual_projection.weight"]
+
+    def actions(self, labels: Sequence[str]) -> Vectors:
+        return self.phrases([label.replace("_", " ") for label in labels], _ACTION_FORMS)
 
     def stills(self, tokens: Vectors) -> Vectors:
         """The mean of some frames' class tokens (..., frames, width): good for things."""

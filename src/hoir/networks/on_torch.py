@@ -1,6 +1,8 @@
 """Running a network with plain PyTorch, on CUDA or Apple GPUs."""
 
-from collections.abc import Callable
+import threading
+from concurrent.futures import Future
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,18 +10,48 @@ from numpy.typing import NDArray
 
 from hoir.errors import UsageError
 
+Outputs = tuple[NDArray[np.float32], ...]
+Call = tuple[tuple[NDArray[Any], ...], Future[Outputs]]
 
-def on_torch(
-    network: torch.nn.Module, device: str
-) -> Callable[[NDArray[np.uint8]], tuple[NDArray[np.float32], ...]]:
-    """Run a network with PyTorch on a device such as cuda, cuda:1 or mps."""
-    try:
-        network.to(device)
-    except (AssertionError, RuntimeError) as error:
-        raise UsageError(f"PyTorch cannot use {device} here ({error}); use --device cpu") from error
 
-    def infer(pictures: NDArray[np.uint8]) -> tuple[NDArray[np.float32], ...]:
-        with torch.inference_mode():
-            return tuple(x.cpu().numpy() for x in network(torch.tensor(pictures, device=device)))
+class OnTorch:
+    """A network on a device such as cuda, cuda:1 or mps.
 
-    return infer
+    The calls that other threads make while the device is busy run together, as its next batch.
+    """
+
+    def __init__(self, network: torch.nn.Module, device: str) -> None:
+        try:
+            self.network, self.device = network.to(device), device
+        except (AssertionError, RuntimeError) as error:
+            raise UsageError(
+                f"PyTorch cannot use {device} here ({error}); use --device cpu"
+            ) from error
+        torch.backends.cudnn.allow_tf32 = False  # its coarser products would move some labels
+        self._waiting: list[Call] = []
+        self._running = threading.Lock()
+
+    def __call__(self, *inputs: NDArray[Any]) -> Outputs:
+        """Each input and each output has a row for each picture."""
+        result: Future[Outputs] = Future()
+        self._waiting.append((inputs, result))
+        with self._running:
+            if not result.done():
+                waiting = [self._waiting.pop(0) for _ in range(len(self._waiting))]
+                for size in {own[0].shape[1:] for own, _ in waiting}:
+                    self._run([call for call in waiting if call[0][0].shape[1:] == size])
+        return result.result()
+
+    @torch.inference_mode()
+    def _run(self, calls: list[Call]) -> None:
+        inputs, results = zip(*calls, strict=True)
+        try:
+            joined = map(np.concatenate, zip(*inputs, strict=True))
+            outputs = self.network(*(torch.from_numpy(x).to(self.device) for x in joined))
+            pieces = [x.cpu().split([len(own[0]) for own in inputs]) for x in outputs]
+        except Exception as error:  # such as too little memory: every caller must hear of it
+            for result in results:
+                result.set_exception(error)
+        else:
+            for result, *own in zip(results, *pieces, strict=True):
+                result.set_result(tuple(piece.numpy() for piece in own))

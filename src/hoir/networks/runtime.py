@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     import torch
 
 Outputs = tuple[NDArray[np.float32], ...]
-Infer = Callable[[NDArray[np.uint8]], Outputs]
+Infer = Callable[..., Outputs]
 
 _loading = threading.RLock()  # one conversion at a time: each takes a gigabyte or two
 
@@ -37,8 +37,8 @@ class Architecture:
     name: str
     version: int  # raise it when the graph changes, so that old conversions are not used
     build: Callable[[Weights], "torch.nn.Module"]
-    shape: tuple[int, ...]  # -1 where any size goes
-    example_shape: tuple[int, ...]
+    shapes: list[tuple[int, ...]]  # of each input; -1 where any size goes
+    example_shapes: list[tuple[int, ...]]
     quantise: bool = False  # whether its linear layers may run in 8 bits
 
     def load(self, weights: Weights) -> "torch.nn.Module":
@@ -72,10 +72,10 @@ class Network:
         self.callers = 1  # how many threads the cores are shared among
         self._loaded: dict[int, Infer] = {}
 
-    def __call__(self, pictures: NDArray[np.uint8]) -> Outputs:
+    def __call__(self, *inputs: NDArray[np.uint8]) -> Outputs:
         infer = self.load()
         with stage(f"{self.architecture.name} network"):
-            return infer(pictures)
+            return infer(*inputs)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_loaded": {}}  # another machine loads it anew
@@ -83,15 +83,16 @@ class Network:
     def load(self) -> Infer:
         on_cpu = self.runtime.device == "cpu"
         callers = self.callers if on_cpu else 1
-        with _loading:
-            if callers not in self._loaded:
-                self._loaded[callers] = self._compile(callers) if on_cpu else self._on_gpu()
+        if callers not in self._loaded:
+            with _loading:
+                if callers not in self._loaded:
+                    self._loaded[callers] = self._compile(callers) if on_cpu else self._on_gpu()
         return self._loaded[callers]
 
     def _on_gpu(self) -> Infer:
-        from hoir.networks.on_torch import on_torch
+        from hoir.networks.on_torch import OnTorch
 
-        return on_torch(self.architecture.load(self.weights), self.runtime.device)
+        return OnTorch(self.architecture.load(self.weights), self.runtime.device)
 
     def _compile(self, callers: int) -> Infer:
         arithmetic = self.runtime.arithmetic
@@ -108,10 +109,10 @@ class Network:
         for _ in range(callers):
             idle.put(compiled.create_infer_request())
 
-        def infer(pictures: NDArray[np.uint8]) -> Outputs:
+        def infer(*inputs: NDArray[np.uint8]) -> Outputs:
             request = idle.get()
             try:
-                return tuple(request.infer([pictures]).to_tuple())
+                return tuple(request.infer(inputs).to_tuple())
             finally:
                 idle.put(request)
 
@@ -129,7 +130,7 @@ class Network:
         from hoir.networks.convert import convert
 
         network = architecture.load(self.weights)
-        graph = convert(network, architecture.shape, architecture.example_shape)
+        graph = convert(network, architecture.shapes, architecture.example_shapes)
         if quantised:
             quantise_weights(graph)
         with suppress(OSError, RuntimeError):

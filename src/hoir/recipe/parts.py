@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 
 import joblib
 
-from hoir.cues.appearance import Appearance, frame_body, frame_hands
+from hoir.cues.appearance import APPEARANCE_CUES, Appearance, frame_body, frame_hands
 from hoir.cues.points import Points
 from hoir.cues.posture import Posture
 from hoir.cues.sequence import Cue, Each, Window
+from hoir.cues.speeds import Speeds
 from hoir.imaging.cleanup import Cleanup
 from hoir.networks.architectures import APPEARANCE, BODY, DETECTOR
 from hoir.networks.runtime import Network, Runtime
@@ -25,7 +26,7 @@ from hoir.people.actor import choose_actor
 from hoir.people.body import BodyReader
 from hoir.people.detector import Detector
 from hoir.people.track import Pose, Track
-from hoir.recipe.settings import APPEARANCE_CUES, GESTURE_CUES, SCENE_CUES, Recipe
+from hoir.recipe.settings import GESTURE_CUES, SCENE_CUES, Recipe
 from hoir.stopwatch import stage
 from hoir.video import Frame
 
@@ -175,8 +176,9 @@ class Parts:
                 "scene": (recipe.appearance.scene_frames, None),
             }[name]
             return Appearance(self.networks["appearance"], count, framing)
-        if name in ("points", "posture"):
-            return Points() if name == "points" else Posture()
+        of_joints: dict[str, Cue] = {"points": Points(), "speeds": Speeds(), "posture": Posture()}
+        if name in of_joints:
+            return of_joints[name]
         if name in GESTURE_CUES:
             from hoir.cues.gestures import GESTURES
 

@@ -1,6 +1,7 @@
 """A recipe: a typed, frozen choice of the part for each stage.
 
-Stored models lack the settings that came after them, so a default here never changes.
+Stored models lack the settings that came after them. If the default of such a setting differs from
+what hoir did before, `model_file` must fill in the old value.
 """
 
 from typing import Annotated, Literal, Self
@@ -8,17 +9,16 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 CueName = Literal[
-    "body", "hands", "scene", "points", "arms", "motion", "trunk", "legs",
+    "body", "hands", "scene", "points", "speeds", "arms", "motion", "trunk", "legs",
     "trajectories", "liop", "posture", "lop", "spm", "gist",
 ]  # fmt: skip
 ClassifierName = Literal["fusion", "gcn", "cnn", "fcn", "hmm"]
 DepthUse = Literal["never", "always", "if-present"]
 FrameCount = Annotated[int, Field(ge=1, le=64)]
 
-APPEARANCE_CUES = {"body", "hands", "scene"}
 SCENE_CUES = {"scene", "spm", "gist"}  # these need no people
 GESTURE_CUES = {"arms", "motion", "trunk", "legs"}
-JOINT_CUES = {"points", "posture", *GESTURE_CUES}  # these need no pictures
+JOINT_CUES = {"points", "speeds", "posture", *GESTURE_CUES}  # these need no pictures
 
 
 class Section(BaseModel):
@@ -29,6 +29,7 @@ class VideoSettings(Section):
     frames: int = Field(default=12, ge=1, le=2000)
     rate_hz: float = Field(default=0, ge=0)
     max_side_px: int = Field(default=1280, ge=64)
+    white: int = Field(default=112, ge=0, le=255)
     depth: DepthUse = "never"
 
 
@@ -69,7 +70,7 @@ class RegionSettings(Section):
 class AppearanceSettings(Section):
     body_frames: FrameCount = 6
     hands_frames: FrameCount = 6
-    scene_frames: FrameCount = 4
+    scene_frames: FrameCount = 3
 
 
 class TrajectorySettings(Section):
@@ -91,6 +92,7 @@ class ReductionSettings(Section):
 
 class ClassifierSettings(Section):
     method: ClassifierName = "fusion"
+    names: bool = True
     freedom: float = Field(default=0.5, ge=0, le=3)
     max_stored: int = Field(default=1500, ge=10, le=3000)
     steps: int = Field(default=12, ge=4, le=128)
@@ -109,7 +111,9 @@ class Recipe(Section):
     people: PeopleSettings = PeopleSettings()
     joints: JointSettings = JointSettings()
     regions: RegionSettings = RegionSettings()
-    cues: tuple[CueName, ...] = Field(default=("body", "hands", "scene", "points"), min_length=1)
+    cues: tuple[CueName, ...] = Field(
+        default=("body", "hands", "scene", "points", "speeds"), min_length=1
+    )
     appearance: AppearanceSettings = AppearanceSettings()
     trajectories: TrajectorySettings = TrajectorySettings()
     gist: GistSettings = GistSettings()
@@ -149,7 +153,7 @@ RECIPES = {
     "default": Recipe(),
     "graph": _PUBLISHED.model_copy(
         update={
-            "video": VideoSettings(frames=600, max_side_px=320, depth="if-present"),
+            "video": VideoSettings(frames=600, max_side_px=320, white=0, depth="if-present"),
             "cues": ("trajectories", "liop", "posture", "lop", "spm", "gist"),
             "reduction": ReductionSettings(method="isomap"),
             "classifier": ClassifierSettings(method="gcn"),
@@ -157,7 +161,7 @@ RECIPES = {
     ),
     "markov": _PUBLISHED.model_copy(
         update={
-            "video": VideoSettings(frames=600, rate_hz=20, max_side_px=320),
+            "video": VideoSettings(frames=600, rate_hz=20, max_side_px=320, white=0),
             "regions": RegionSettings(method="felzenszwalb"),
             "cues": ("liop", "posture", "gist"),
             "gist": GistSettings(grid=3),

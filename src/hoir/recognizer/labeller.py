@@ -9,6 +9,7 @@ from typing import Self, Unpack, overload
 
 import numpy as np
 
+from hoir.cues.appearance import APPEARANCE_CUES
 from hoir.datasets import Data, Segment
 from hoir.datasets.cells import tidy
 from hoir.datasets.kinect import is_archive, sequences_in
@@ -25,7 +26,6 @@ from hoir.options import OptionKeywords, Options
 from hoir.recipe import Recipe, RecipeLike, Settings, make_recipe
 from hoir.recipe.learners import make_pipeline
 from hoir.recipe.parts import Parts, fetch_weights
-from hoir.recipe.settings import APPEARANCE_CUES
 from hoir.recognizer.fitting import classes_with_nobody, fit_classifier, objects_of
 from hoir.recognizer.model_file import (
     Header,
@@ -212,7 +212,7 @@ class Labeller:
             windows = [
                 windows_of(*pair, window_s) for pair in zip(segments, lengths_s, strict=True)
             ]
-        jobs, unreadable = self.extractor.plan(segments, windows)
+        jobs, unreadable = self.extractor.plan(segments, windows, check=False)
         clips, failed = self.extractor.run(jobs)
         return list(map(_prediction, clips, self.verdicts(clips))), unopened + unreadable + failed
 

@@ -4,6 +4,7 @@ docs/model-file.md gives the layout.
 """
 
 import hashlib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -18,8 +19,10 @@ from hoir.learn.stored import Arrays
 from hoir.networks.weights import Weights, pretrained_weights
 from hoir.recipe import Recipe
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_MODEL_BYTES = 2**30
+
+_BEFORE_FORMAT_3 = {"video": {"white": 0}, "classifier": {"names": False}}
 
 
 class NetworkRecord(BaseModel):
@@ -62,7 +65,10 @@ def read_model(path: Path) -> tuple[Header, Arrays]:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if metadata["sha256"] != seal(metadata["header"], arrays):
             raise ValueError
-        return Header.model_validate_json(metadata["header"]), arrays
+        header = json.loads(metadata["header"])
+        for section, settings in _BEFORE_FORMAT_3.items():
+            header["recipe"][section] = settings | header["recipe"].get(section, {})
+        return Header.model_validate(header), arrays
     except ValidationError as error:
         raise InputError(f"{path}: it has settings that this hoir lacks; upgrade hoir") from error
     except (SafetensorError, KeyError, TypeError, ValueError) as error:

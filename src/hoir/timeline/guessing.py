@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hoir.cues.appearance import Appearance
+from hoir.cues.appearance import Appearance, describe
 from hoir.cues.sequence import Cue, Cues, Timed, Window
 from hoir.learn.pooling import Matrix
 from hoir.people.actor import choose_actor
@@ -22,7 +22,11 @@ _FORMAT_1_WINDOW_S = 2.0
 _RATES_HZ = 6, 30  # slower loses people who move
 _SHORTEST_PACE_S = 1.2  # shorter windows get fewer frames, to keep the pace
 _FRAME_SHARES = {"body": 0.5, "hands": 0.7, "scene": 0.5}  # of the frames that a clip gets
-_WHOLE_WINDOW_CUES = {"points", *GESTURE_CUES}  # they depend on the whole window, and are cheap
+_WHOLE_WINDOW_CUES = {
+    "points",
+    "speeds",
+    *GESTURE_CUES,
+}  # they depend on the whole window, and are cheap
 _SURROUNDINGS = {*SCENE_CUES, "body"}
 _SCENE_LASTS_S = 0.9
 _ENDS_A_WINDOW = 8
@@ -51,7 +55,7 @@ class Guesser:
     def describe(self, window: Window, length_s: float, skipped: set[str]) -> Cues:
         """The cues that windows share."""
         names = (name for name in self.cues if name not in skipped)
-        return {name: self._thinned(name, length_s)(window) for name in names}
+        return describe({name: self._thinned(name, length_s) for name in names}, window)
 
     def cues_of(self, poses: list[Pose], described: Cues) -> Cues:
         span_s = poses[0].time_s, poses[-1].time_s

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from hoir.datasets import Segment
 from hoir.errors import InputError, UsageError
 from hoir.files import MADE_BY
+from hoir.imaging.exposure import brightened
 from hoir.people.identity import Roster
 from hoir.people.watch import Sighting
 from hoir.recognizer import Labeller
@@ -80,7 +81,8 @@ def scan_live(model: Labeller, video: LiveVideo, timeline: Timeline, outputs: Ou
         if outputs.overlays:
             add_picture = stack.enter_context(video_writer(outputs.overlays[path], comment=MADE_BY))
         with suppress(KeyboardInterrupt), video.connections(settings.duration_s) as connections:
-            scans = (scanner.scan(shown(scanner.watch(frames, roster))) for frames in connections)
+            streams = (brightened(frames, recipe.video.white) for frames in connections)
+            scans = (scanner.scan(shown(scanner.watch(frames, roster))) for frames in streams)
             for findings in itertools.chain.from_iterable(
                 itertools.chain(scan, [Findings(math.inf, [])]) for scan in scans
             ):

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import av
@@ -16,7 +16,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from hoir.errors import InputError, InputWarning
-from hoir.files import checksum
+from hoir.files import checksum, stamp
 from hoir.video.frame import Frame, Picture, fit
 
 # FFmpeg also opens these: lists of other files or addresses, and text drawn as a terminal.
@@ -37,6 +37,9 @@ class VideoFile:
 
     def last_time_s(self) -> float:
         """When the last frame starts. It reads the packets: no header is trusted."""
+        return _remembered_last_time_s(self.path, stamp(self.path))
+
+    def _last_time_s(self) -> float:
         with self._open() as (container, stream):
             first, last = np.inf, -np.inf
             for packet in container.demux(stream):
@@ -88,6 +91,11 @@ class VideoFile:
             if isinstance(error, OSError):
                 cause = str(error.strerror)
             raise InputError(f"{self.path}: {cause}") from error
+
+
+@lru_cache(maxsize=2**16)
+def _remembered_last_time_s(path: Path, _stamp: object) -> float:
+    return VideoFile(path)._last_time_s()
 
 
 def picture_stream(container: InputContainer, path: Path) -> VideoStream:
