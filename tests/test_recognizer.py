@@ -145,13 +145,13 @@ def test_an_interrupted_run_resumes_and_a_damaged_entry_is_made_again(table, cac
             yield step
 
     options = {"settings": {"video.frames": 3, "cues": "points"}, "workers": 1}
-    before = set(cache.rglob("*.npz"))
+    before = set(cache.glob("cues/*/*"))
     with pytest.raises(KeyboardInterrupt):
         hoir.train(table, progress=interrupt, **options)
     assert 4 <= len(windows) < 12
     weights = hoir.train(table, **options).cue_weights
     assert len(windows) == 12
-    entry = min(set(cache.rglob("*.npz")) - before)
+    entry = min(set(cache.glob("cues/*/*")) - before)
     entry.write_bytes(entry.read_bytes()[:-40])
     assert (hoir.train(table, **options).cue_weights, len(windows)) == (weights, 13)
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hoir.recipe import Recipe
     from hoir.recognizer import Prediction
     from hoir.timeline import Timeline
+    from hoir.web import serve
 
 __all__ = [
     "Evaluation",
@@ -38,6 +39,7 @@ __all__ = [
     "inspect",
     "load",
     "read_data",
+    "serve",
     "train",
 ]
 
@@ -51,6 +53,7 @@ _HOMES = {
     "recipe": ("Recipe",),
     "recognizer": ("Prediction",),
     "timeline": ("Timeline",),
+    "web": ("serve",),
 }
 
 

@@ -1,4 +1,4 @@
-"""Writing files safely, naming them by content, and the folder that holds what hoir caches."""
+"""Writing files safely, and naming them by content."""
 
 import hashlib
 import json
@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
-import platformdirs
-
 from hoir.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -18,21 +16,23 @@ PathLike = str | os.PathLike[str]
 MADE_BY = "made by hoir"  # in a plot or a video that a later run may replace
 
 
-def cache_folder() -> Path:
-    """HOIR_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("HOIR_CACHE") or platformdirs.user_cache_dir("hoir"))
+@contextmanager
+def partial_file(folder: Path) -> Iterator[Path]:
+    """A hidden file to write, which is gone afterwards unless it was renamed."""
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{uuid.uuid4().hex}.part"
+    try:
+        yield partial
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` only if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
+    with partial_file(path.parent) as partial:
         yield partial
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = True) -> None:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import hoir
 from hoir.cli import printing, using
-from hoir.cli.data import with_data
+from hoir.cli.data import with_data, with_optional_data
 from hoir.cli.groups import pairs
 from hoir.cli.shared import Json, Objects, Shared, Skip, with_shared_options
 
@@ -179,3 +179,41 @@ def inspect(
         print(json.dumps(asdict(result), indent=2))
     else:
         printing.inspection(result, out)
+
+
+@app.command()
+@with_shared_options
+@with_optional_data
+def serve(
+    data: "Data | None",
+    project: Annotated[
+        Path | None, Option(metavar="DIR", help="Where labels, the model and uploads are kept.")
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Start from this model, in place of the project's."),
+    ] = None,
+    port: Annotated[int, Option(show_default="any free one", help="On 127.0.0.1.")] = 0,
+    browser: Annotated[bool, Option(help="Open the app in the browser.")] = True,
+    *,
+    shared: Shared,
+) -> None:
+    """Label, train, review and correct in the browser. DATA may also be a folder of videos."""
+    hoir.serve(data, project=project, model=model, port=port, browser=browser, **shared)
+
+
+@app.command()
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Empty it. All can be made again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show what the cache holds, or clear it."""
+    from hoir.cache import cache_folder, cache_sizes, clear_cache, limit_bytes
+
+    if clear:
+        clear_cache()
+    folder, sizes, limit = str(cache_folder()), cache_sizes(), round(limit_bytes())
+    if as_json:
+        print(json.dumps({"folder": folder, "bytes": sizes, "limit_bytes": limit}, indent=2))
+    else:
+        printing.cache(folder, sizes, limit)

@@ -45,7 +45,10 @@ def _data(
     class_names: Annotated[Path | None, _option("FILE", "MMAction2: a name on each line.")] = None,
 ) -> "Data":
     keywords = {name: value for name, value in locals().items() if value is not None}
+    if keywords and "data" not in keywords:
+        raise hoir.UsageError("these options say how to read DATA; give that too")
     return hoir.read_data(**keywords) if len(keywords) > 1 else data
 
 
 with_data = option_group("data", _data)
+with_optional_data = option_group("data", _data, data=None)

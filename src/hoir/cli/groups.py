@@ -10,9 +10,14 @@ from hoir.errors import UsageError
 Command = Callable[..., None]
 
 
-def option_group(name: str, gather: Callable[..., object]) -> Callable[[Command], Command]:
+def option_group(
+    name: str, gather: Callable[..., object], **defaults: object
+) -> Callable[[Command], Command]:
     """Gives a command the parameters of `gather` in place of one, which receives its result."""
-    group = inspect.signature(gather).parameters
+    group = {
+        key: parameter.replace(default=defaults.get(key, parameter.default))
+        for key, parameter in inspect.signature(gather).parameters.items()
+    }
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

@@ -165,3 +165,10 @@ def demo(result: Demo) -> None:
         "Now your own clips. Put them in a folder for each class, such as my-clips/drinking, then:"
     )
     print("    hoir train my-clips -o my-model.hoir")
+
+
+def cache(folder: str, sizes: dict[str, int], limit: int) -> None:
+    print(folder)
+    for kind, size in sizes.items():
+        print(f"  {kind:<10}{size / 1e6:>10,.1f} MB")
+    print(f"Besides the networks it keeps {limit / 1e9:g} GB at most; HOIR_CACHE_GB changes that.")

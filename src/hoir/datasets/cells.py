@@ -89,6 +89,11 @@ def tidy(text: object) -> str:
     return unicodedata.normalize("NFC", " ".join(str(text).split()))
 
 
+def plain(text: object) -> str:
+    """The same for names that differ only in case or spacing."""
+    return "".join(unicodedata.normalize("NFKC", str(text)).casefold().split())
+
+
 def seconds(text: str, *, has_thousands: bool = True) -> float:
     """A tool that always writes three decimals has no marks for thousands."""
     if not (match := _TIME.fullmatch(text)):

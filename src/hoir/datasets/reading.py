@@ -2,13 +2,13 @@
 
 import math
 import os
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
 from hoir.datasets.annotations.common import Reading
 from hoir.datasets.annotations.reading import read_annotations
+from hoir.datasets.cells import plain
 from hoir.datasets.coding import with_background, with_subjects
 from hoir.datasets.d3d import read_d3d
 from hoir.datasets.folders import read_class_folders
@@ -91,8 +91,7 @@ def _check_spelling(segments: list[Segment], column: str, name: str) -> None:
     spellings: dict[str, Segment] = {}
     for segment in segments:
         if value := getattr(segment, column):
-            plain = "".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
-            first = spellings.setdefault(plain, segment)
+            first = spellings.setdefault(plain(value), segment)
             if getattr(first, column) != value:
                 raise InputError(
                     f"{name}: the {column}s {getattr(first, column)!r} (of {first}) and {value!r} "

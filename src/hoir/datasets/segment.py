@@ -1,6 +1,6 @@
 """The one form that labels take, whatever file they came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hoir.errors import UsageError
@@ -23,6 +23,7 @@ class Segment:
     fold: str | None = None
     object: str | None = None
     confidence: float | None = None
+    cue_shares: dict[str, float] | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", Path(self.source))  # callers may pass text

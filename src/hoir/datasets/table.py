@@ -1,6 +1,7 @@
 """A table with a row for each clip or stretch."""
 
 from pathlib import Path
+from typing import Any
 
 from hoir.datasets.cells import has_columns, seconds, table_rows, tidy
 from hoir.datasets.segment import Segment
@@ -28,7 +29,7 @@ def read_table(
         try:
             if empty := sorted(column for column in required if not row.get(column)):
                 raise ValueError(f"its {empty[0]} is empty")
-            segments.append(_segment(row[path], row, videos or file.parent))
+            segments.append(segment_of_row(row[path], row, videos or file.parent))
         except ValueError as error:
             raise InputError(f"{file}, line {line}: {error}") from error
     return segments
@@ -39,12 +40,14 @@ def _path_column(file: Path) -> str:
     return "source" if is_timeline else "path"
 
 
-def _segment(path: str, row: dict[str, str], folder: Path) -> Segment:
+def segment_of_row(path: str, row: dict[str, str], folder: Path) -> Segment:
     start_s, end_s = (seconds(row[c]) if row.get(c) else None for c in ("start_s", "end_s"))
     source = folder / path
     if not source.exists():  # a table made on Windows
         source = folder / path.replace("\\", "/")
-    names = {c: tidy(row.get(c, "")) or None for c in ("person", "subject", "fold", "object")}
+    names: dict[str, Any] = {
+        c: tidy(row.get(c, "")) or None for c in ("person", "subject", "fold", "object")
+    }
     confidence = row.get("confidence", "").replace(",", ".", 1)
     return Segment(
         source,

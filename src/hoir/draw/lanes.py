@@ -24,7 +24,7 @@ def plot_lanes(events: Sequence[Segment], durations_s: Mapping[Path, float], kin
     """The content of a png, svg or pdf file."""
     by_person: dict[Path, dict[str, list[Segment]]] = {s: defaultdict(list) for s in durations_s}
     for event in events:
-        by_person[event.source][str(event.person)].append(event)
+        by_person[event.source][event.person or "anyone"].append(event)
     lanes = [
         (source, f"person {person}" if person.isdecimal() else person, own)
         for source, people in by_person.items()

@@ -15,7 +15,7 @@ Colour = tuple[int, int, int]
 
 _PEOPLE: list[Colour] = [(0, 158, 115), (213, 94, 0), (0, 114, 178), (204, 121, 167), (230, 159, 0)]
 _OBJECT, _WHITE, _BLACK = (240, 228, 66), (255, 255, 255), (0, 0, 0)
-_CHAINS = [
+CHAINS = [
     ("head", "neck", "upper_torso", "lower_torso"),
     *[("neck", f"{side}_elbow", f"{side}_hand") for side in ("left", "right")],
     *[("lower_torso", f"{side}_knee", f"{side}_foot") for side in ("left", "right")],
@@ -75,7 +75,7 @@ def _draw_points(picture: Picture, pose: Pose, scale: float, colour: Colour) -> 
         for name, (x, y, _) in zip(POINTS, pose.points, strict=True)
         if not np.isnan(x)
     }
-    for chain in _CHAINS:
+    for chain in CHAINS:
         for start, end in itertools.pairwise(chain):
             if start in seen and end in seen:
                 cv2.line(picture, seen[start], seen[end], _WHITE, 1, cv2.LINE_AA)

@@ -18,7 +18,7 @@ from hoir.extraction.cache import CueCache
 from hoir.extraction.cluster import Placed, on_cluster
 from hoir.extraction.source import Source
 from hoir.extraction.threads import one_thread_each
-from hoir.files import cache_folder, digest
+from hoir.files import digest
 from hoir.networks.runtime import Network
 from hoir.options import Options
 from hoir.recipe.parts import Parts
@@ -79,7 +79,7 @@ class Extractor:
         self.workers = min(parts.runtime.threads, _MAX_CLIPS_AT_ONCE)
         if options.device != "cpu":  # half of them decode while the others wait for their batch
             self.workers *= 2
-        self.cache = CueCache(cache_folder() / "cues") if options.cache else None
+        self.cache = CueCache() if options.cache else None
         self._identities = {name: parts.identity(name) for name in parts.cues}
         self._identities[_PEOPLE] = parts.identity(None)
 

@@ -64,7 +64,7 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
         dual = inverse @ targets
         left_out = targets - left_out_residuals(inverse, dual, np.r_[groups, groups[resting]])[0]
         usual = _usual_score(left_out[np.arange(len(X)), codes], codes)
-        self.coefficients_ = np.float32(rows.T @ np.float32(dual) / usual)
+        self.coefficients_ = (rows.T @ dual.astype(np.float32) / usual).astype(np.float32)
         return self
 
     def decision_function(self, X: Sequence[Cues]) -> Matrix:
@@ -73,6 +73,12 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
         is_present = [[len(cue) > 0 for _, cue in sorted(cues.items())] for cues in X]
         share = np.average(is_present, 1, self.shares_)[:, None].clip(0.1)
         return np.asarray(self._directions(_pooled(X)) @ self.coefficients_ / np.sqrt(share))
+
+    def evidence(self, X: Sequence[Cues]) -> dict[str, Matrix]:
+        """Each cue's part in the scores (clips, classes)."""
+        rows = self._directions(blocks := _pooled(X))
+        owners = np.repeat([cue for cue, _ in blocks], [own.shape[1] for own in blocks.values()])
+        return {cue: rows[:, owners == cue] @ self.coefficients_[owners == cue] for cue in X[0]}
 
     def _fit_scales(
         self,

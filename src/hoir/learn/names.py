@@ -29,7 +29,7 @@ class NameHints(Stored):
         self.coefficients_ = (directions - directions.mean(0)).T.astype(float)
         self.coefficients_ /= self(X).std(0) + 1e-6
         hints = self(X)
-        self.coefficients_ *= _TRUST * max(np.vdot(hints, targets), 0) / hints.size
+        self.coefficients_ *= _TRUST * max(float(np.vdot(hints, targets)), 0) / hints.size
         return self
 
     def __call__(self, X: Sequence[Cues]) -> Matrix:

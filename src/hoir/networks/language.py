@@ -7,7 +7,6 @@ Departure: X-CLIP also adjusts each text to each video's patches, which hoir doe
 import io
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +15,9 @@ from safetensors import safe_open
 from scipy.special import expit, softmax
 from tokenizers import Tokenizer
 
+from hoir.cache import entry_file, read_entry, write_entry
 from hoir.errors import UsageError
-from hoir.files import cache_folder, digest, write_atomically
+from hoir.files import digest
 from hoir.networks.weights import Weights, tokenizer_file
 
 Vectors = NDArray[np.float32]
@@ -34,14 +34,13 @@ class Language:
 
     def phrases(self, phrases: Sequence[str], forms: Sequence[str] = ("{}",)) -> Vectors:
         """Each phrase's mean over some ways of putting it. They are kept in the cache."""
-        file = cache_folder() / "phrases" / f"{digest(self.weights.checksum, phrases, forms)}.npy"
-        with suppress(OSError, ValueError, EOFError):
-            return np.asarray(np.load(file))
+        file = entry_file("phrases", digest(self.weights.checksum, phrases, forms))
+        if known := read_entry(file):
+            return np.asarray(np.load(io.BytesIO(known)))
         vectors = self._texts([form.format(phrase) for phrase in phrases for form in forms])
         vectors = _unit(vectors.reshape(len(phrases), len(forms), -1).sum(1))
         np.save(content := io.BytesIO(), vectors)
-        with suppress(OSError):
-            write_atomically(file, content.getvalue(), durable=False)
+        write_entry(file, content.getvalue())
         return vectors
 
     def directions(self, labels: Sequence[str]) -> Vectors:

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hoir.cache import cache_folder
 from hoir.errors import InputError
-from hoir.files import cache_folder, digest
+from hoir.files import digest
 from hoir.networks.arithmetic import FULL, Arithmetic, choose_arithmetic, quantise_weights
 from hoir.networks.openvino_api import ov
 from hoir.networks.weights import Weights

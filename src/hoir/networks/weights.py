@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hoir.cache import entry_file, read_entry, write_entry
 from hoir.errors import InputError
-from hoir.files import cache_folder, checksum, digest, stamp, write_atomically
+from hoir.files import checksum, digest, stamp
 
 PACKAGED_BODY = Path(__file__).with_name("body.safetensors")
 _FILES = ("config.json", "model.safetensors")
@@ -40,11 +41,10 @@ def body_weights(file: Path = PACKAGED_BODY, content: bytes | None = None) -> We
 
 def _file_weights(file: Path, revision: str | None = None) -> Weights:
     """Weights from a file. Its checksum is remembered, as reading it takes up to a second."""
-    memo = cache_folder() / "checksums" / digest(str(file.resolve()), stamp(file))
-    if memo.is_file():
-        return Weights(file, memo.read_text(), revision)
-    with suppress(OSError):
-        write_atomically(memo, checksum(file).encode())
+    memo = entry_file("checksums", digest(str(file.resolve()), stamp(file)))
+    if known := read_entry(memo):
+        return Weights(file, known.decode(), revision)
+    write_entry(memo, checksum(file).encode())
     return Weights(file, checksum(file), revision)
 
 

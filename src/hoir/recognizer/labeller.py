@@ -10,6 +10,7 @@ from typing import Self, Unpack, overload
 import numpy as np
 
 from hoir.cues.appearance import APPEARANCE_CUES
+from hoir.cues.sequence import Cues
 from hoir.datasets import Data, Segment
 from hoir.datasets.cells import tidy
 from hoir.datasets.kinect import is_archive, sequences_in
@@ -177,6 +178,18 @@ class Labeller:
         if isinstance(self.judge, Pipeline):
             return self.judge.cue_weights(cues)
         return dict.fromkeys(cues, 1 / len(cues))
+
+    def cue_shares(self, window: Cues, column: int) -> dict[str, float]:
+        """Each cue's share in making a window familiar as one of the judge's classes.
+
+        Where the cues are joined before they are judged, these are the model's `cue_weights`.
+        """
+        judge = self.judge
+        if not isinstance(judge, Pipeline) or judge.joiner or not judge.familiarity_:
+            return self.cue_weights
+        evidence = judge.familiarity_.evidence(judge.prepare([window]))
+        says = {cue: max(float(scores[0, column]), 1e-9) for cue, scores in evidence.items()}
+        return {cue: round(say / sum(says.values()), 3) for cue, say in says.items()}
 
     @overload
     def predict(self, videos: PathLike | Segment) -> Prediction: ...  # type: ignore[overload-overlap]

@@ -28,6 +28,7 @@ class Guess:
     probability: float
     familiarity: float
     object: str | None = None
+    cue_shares: dict[str, float] | None = None
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Event:
     seen_s: float = 0.0  # its length without the gaps
     sure_s: float = 0.0  # the same, weighted by confidence
     objects_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    cues_s: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
 
     def extend(self, guess: Guess) -> None:
         length_s = guess.end_s - guess.start_s
@@ -48,10 +50,16 @@ class Event:
         self.sure_s += length_s * guess.probability * min(guess.familiarity, 1)
         if guess.object:
             self.objects_s[guess.object] += length_s
+        for cue, share in (guess.cue_shares or {}).items():
+            self.cues_s[cue] += share * length_s
 
     @property
     def confidence(self) -> float:
         return self.sure_s / self.seen_s
+
+    @property
+    def cue_shares(self) -> dict[str, float] | None:
+        return {cue: round(s / self.seen_s, 3) for cue, s in self.cues_s.items()} or None
 
     @property
     def object(self) -> str | None:

@@ -42,8 +42,8 @@ class Guesser:
     window takes the steps that fall within it.
     """
 
-    def __init__(self, model: Labeller, namer: ObjectNamer | None) -> None:
-        self.model, self.namer = model, namer
+    def __init__(self, model: Labeller, namer: ObjectNamer | None, explains: bool) -> None:
+        self.model, self.namer, self.explains = model, namer, explains
         self.window_s = model.window_s or _FORMAT_1_WINDOW_S
         self.cues = model.extractor.parts.cues
         video = model.recipe.video
@@ -129,6 +129,7 @@ class Visit:
                     float(probabilities[row, column]),
                     float(familiarities[row, column]),
                     guesser.namer.name(poses, hands, self._looks) if guesser.namer else None,
+                    guesser.model.cue_shares(windows[row], column) if guesser.explains else None,
                 )
             )
         self._forget_before(times_s[-1] - max(WINDOW_LENGTHS) * guesser.window_s - 0.2, times_s)

@@ -54,7 +54,7 @@ def scan_live(model: Labeller, video: LiveVideo, timeline: Timeline, outputs: Ou
         raise UsageError(f"this model needs recorded joints or depth, which {path} does not give")
     for file in (file for file in outputs.files if file.is_file() and file.stat().st_size):
         raise InputError(f"{file}: it exists, and live video cannot be seen again; name a new file")
-    scanner = Scanner(model, settings.max_people)
+    scanner = Scanner(model, settings.max_people, explains=settings.explain)
     model.extractor.load(scanner.networks, 1)
     roster, finder = Roster(), EventFinder(scanner.guesser.window_s)
     announcer = Announcer(settings.on_event)

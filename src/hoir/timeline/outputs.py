@@ -1,21 +1,18 @@
 """The files that a timeline writes, kept up to date while it is made."""
 
+import os
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, fields
 from pathlib import Path
 
 from hoir.datasets.annotations.writing import check_replaceable, format_of, planned_files
-from hoir.datasets.cells import table_text
 from hoir.errors import UsageError
-from hoir.files import MADE_BY, PathLike, write_atomically
-from hoir.timeline.result import Timeline, Total
+from hoir.files import MADE_BY, PathLike
+from hoir.timeline.result import PLOT_SUFFIXES, SUMMARY_MARK, Timeline
 from hoir.timeline.settings import TimelineSettings
 
 Files = PathLike | Iterable[PathLike] | None
 
-_TOTAL_COLUMNS = [column.name for column in fields(Total)]
-_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _WRITING_SHARE = 0.02  # of the time, at most
 
 
@@ -27,9 +24,9 @@ class Outputs:
     """
 
     def __init__(self, output: Files, sources: Sequence[Path], settings: TimelineSettings) -> None:
-        given = [] if output is None else output if isinstance(output, list | tuple) else [output]
+        given = [output] if isinstance(output, str | os.PathLike) else output or []
         self.settings = settings
-        self.exports = {Path(str(p)): format_of(Path(str(p)), settings.format) for p in given}
+        self.exports = {path: format_of(path, settings.format) for path in map(Path, given)}
         self.overlays: dict[Path, Path] = {}
         marks: list[tuple[Path, bytes]] = []
         self._drafts: dict[Path, Path] = {}
@@ -39,9 +36,9 @@ class Outputs:
             is_taken = any(file.exists() for file in files)
             self._drafts[path] = path.with_name(f"{path.name}.partial") if is_taken else path
         if settings.summary:
-            marks.append((Path(settings.summary), ",".join(_TOTAL_COLUMNS).encode()))
+            marks.append((Path(settings.summary), SUMMARY_MARK))
         if settings.plot:
-            marks.append((_ending_in(settings.plot, _PLOT_SUFFIXES), MADE_BY.encode()))
+            marks.append((_ending_in(settings.plot, PLOT_SUFFIXES), MADE_BY.encode()))
         if settings.overlay:
             files = planned_files(_ending_in(settings.overlay, (".mp4",)), sources, True)
             self.overlays = {own[0]: file for file, own in files.items()}
@@ -59,7 +56,7 @@ class Outputs:
     def update(self, timeline: Timeline, *, now: bool = False) -> None:
         """Write the events so far, unless that was done very recently."""
         if now or (started_s := time.monotonic()) >= self._next_s:
-            started_s, named = time.monotonic(), timeline.named({})
+            started_s, named = time.monotonic(), timeline.joined()
             for path, draft in self._drafts.items():
                 files = named.save(draft, self.exports[path].name, self.settings.label_rate_hz)
                 self._drafted.update(files if draft != path else ())
@@ -67,19 +64,15 @@ class Outputs:
 
     def finish(self, timeline: Timeline) -> Timeline:
         """Write everything, and return the timeline sorted, with merged people's events joined."""
-        settings, named = self.settings, timeline.named({})
+        settings, named = self.settings, timeline.joined()
         for path, kind in self.exports.items():
             named.save(path, kind.name, settings.label_rate_hz)
         for draft in self._drafted:
             draft.unlink(missing_ok=True)
         if settings.summary:
-            text = table_text([_TOTAL_COLUMNS, *map(astuple, named.summary())])
-            write_atomically(Path(settings.summary), text.encode(errors="replace"))
+            named.save_summary(settings.summary)
         if settings.plot:
-            from hoir.draw.lanes import plot_lanes  # Matplotlib is slow to import
-
-            plot = Path(settings.plot)
-            write_atomically(plot, plot_lanes(named.events, named.durations_s, plot.suffix[1:]))
+            named.save_plot(settings.plot)
         return named
 
 

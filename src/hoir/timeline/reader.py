@@ -5,15 +5,17 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from hoir.cache import entry_file, read_entry, write_entry
+from hoir.datasets import Segment
 from hoir.errors import InputError, InputWarning
-from hoir.files import cache_folder, digest, write_atomically
+from hoir.files import digest
 from hoir.timeline.chapters import Chapter, Stretch, scan
 from hoir.timeline.scanner import Scanner
 
@@ -31,7 +33,15 @@ class Reader:
         self.extractor = model.extractor
         networks = sorted(network.weights.checksum for network in scanner.networks)
         arithmetic = scanner.parts.runtime.arithmetic
-        self._identity = VERSION, model.identity(), networks, arithmetic, most, draws
+        self._identity = (
+            VERSION,
+            model.identity(),
+            networks,
+            arithmetic,
+            most,
+            draws,
+            scanner.guesser.explains,
+        )
 
     def read(self, stretches: Sequence[Stretch]) -> Generator[tuple[Stretch, Iterable[Chapter]]]:
         extractor, stop = self.extractor, threading.Event()
@@ -56,18 +66,13 @@ class Reader:
     ) -> Iterable[Chapter]:
         if stretch.is_long:
             return scan(self.scanner, stretch, self.draws)
-        if self._is_cached(stretch):
-            with suppress(OSError, ValueError):
-                return [_CHAPTER.validate_json(self._file(stretch).read_bytes())]
-        path = stretch.path.absolute() if self.extractor.cluster else stretch.path
+        if self.extractor.cache and (known := read_entry(self._file(stretch))):
+            return [_CHAPTER.validate_json(known)]
+        path = self.extractor.shared(Segment(stretch.path)).source
         if (chapter := work(replace(stretch, path=path))) is None:
             return []
         if self.extractor.cache:
-            try:
-                write_atomically(self._file(stretch), _CHAPTER.dump_json(chapter), durable=False)
-            except OSError as error:
-                message = f"cannot write to the cache ({error.strerror}), so this cannot be resumed"
-                warnings.warn(message, InputWarning, stacklevel=1)
+            write_entry(self._file(stretch), _CHAPTER.dump_json(chapter, exclude_defaults=True))
         return [chapter]
 
     def _is_cached(self, stretch: Stretch) -> bool:
@@ -75,7 +80,7 @@ class Reader:
 
     def _file(self, stretch: Stretch) -> Path:
         key = digest(self._identity, stretch.content, stretch.start_s, stretch.end_s)
-        return cache_folder() / "timelines" / key[:2] / f"{key}.json"
+        return entry_file("timelines", key)
 
 
 def _whole(

@@ -16,7 +16,7 @@ from hoir.recognizer import Labeller
 from hoir.timeline.chapters import Chapter, Stretch, stretches_of
 from hoir.timeline.events import EventFinder
 from hoir.timeline.outputs import Outputs
-from hoir.timeline.overlay import Overlay
+from hoir.timeline.overlay import DrawingSpool, write_overlay
 from hoir.timeline.reader import Reader
 from hoir.timeline.result import Timeline
 from hoir.timeline.scanner import Findings, Scanner
@@ -48,11 +48,12 @@ def scan_recordings(
     without_video = [stretch.path for stretch in stretches if is_joints_only(stretch.path)]
     if without_video and outputs.overlays:
         raise UsageError(f"{without_video[0]} holds joints without video; leave out the overlay")
-    scanner = Scanner(model, settings.max_people, has_video=len(without_video) < len(stretches))
-    with closing(Reader(scanner, draws=bool(outputs.overlays)).read(stretches)) as read:
+    has_video, draws = len(without_video) < len(stretches), outputs.overlays or settings.on_people
+    scanner = Scanner(model, settings.max_people, has_video=has_video, explains=settings.explain)
+    with closing(Reader(scanner, draws=bool(draws)).read(stretches)) as read:
         steps = extractor.progress(read, "Finding events", len(stretches))
         for path, own in itertools.groupby(steps, lambda step: step[0].path):
-            overlay, first = Overlay() if outputs.overlays else None, len(timeline)
+            overlay, first = DrawingSpool() if outputs.overlays else None, len(timeline)
             chapters = (chapter for _, chapters in own for chapter in chapters)
             for chapter, events in _events(path, chapters, scanner.guesser.window_s, settings):
                 timeline.events += events
@@ -61,11 +62,13 @@ def scan_recordings(
                     settings.on_event(event, "closed")
                 if overlay:
                     overlay.add(chapter.drawings)
+                if settings.on_people:
+                    settings.on_people(path, chapter.drawings)
                 outputs.update(timeline)
             if overlay:
                 video = open_video(path, model.recipe.video.max_side_px)
                 events = timeline.events[first:]
-                overlay.write(outputs.overlays[path], video, video.frames(), events, settings.names)
+                write_overlay(outputs.overlays[path], video, overlay.read(), events, settings.names)
 
 
 def _events(

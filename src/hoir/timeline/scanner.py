@@ -37,7 +37,9 @@ class Scanner:
     The papers' regions would find one person in any picture, even that of an empty room.
     """
 
-    def __init__(self, model: Labeller, max_people: int, *, has_video: bool = True) -> None:
+    def __init__(
+        self, model: Labeller, max_people: int, *, has_video: bool = True, explains: bool = False
+    ) -> None:
         self.parts = parts = model.extractor.parts
         self.networks = list(parts.networks.values())
         self.finder: PeopleFinder | None = None
@@ -50,7 +52,7 @@ class Scanner:
             has_hands = "hands" in parts.cues
             language = Language(parts.weights["appearance"]) if has_hands else None
             namer = ObjectNamer(self.finder.detector, language)
-        self.guesser = Guesser(model, namer)
+        self.guesser = Guesser(model, namer, explains)
 
     def watch(self, frames: Iterable[Frame], roster: Roster) -> Iterator[Sighting]:
         assert self.finder

@@ -11,6 +11,7 @@ from hoir.errors import UsageError
 from hoir.files import PathLike
 from hoir.timeline.events import Event
 from hoir.timeline.result import Names, name_of
+from hoir.timeline.sketch import Drawing
 
 State = Literal["open", "closed", "withdrawn"]
 
@@ -32,6 +33,8 @@ class TimelineSettings:
     duration_s: float | None = None
     skip_unreadable: bool = False
     on_event: Callable[[Segment, State], object] = lambda *_: None
+    on_people: Callable[[Path, list[Drawing]], object] | None = None
+    explain: bool = False
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_people <= MAX_PEOPLE:
@@ -52,6 +55,7 @@ class TimelineSettings:
             name_of(source, event.person, self.names),
             object=self.objects.get(str(event.label), event.object) or None,
             confidence=round(event.confidence, 3),
+            cue_shares=event.cue_shares,
         )
 
 
@@ -69,3 +73,5 @@ class TimelineKeywords(TypedDict, total=False):
     duration_s: float | None
     skip_unreadable: bool
     on_event: Callable[[Segment, State], object]
+    on_people: Callable[[Path, list[Drawing]], object] | None
+    explain: bool

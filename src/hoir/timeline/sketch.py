@@ -4,6 +4,7 @@ import base64
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from hoir.people.box import Box
 from hoir.people.track import Detection, Pose, Silhouette
@@ -49,3 +50,13 @@ class Drawing:
 
     time_s: float
     people: dict[int, Sketch]
+
+    def line(self) -> bytes:
+        return _DRAWING.dump_json(self) + b"\n"
+
+    @staticmethod
+    def of_line(line: bytes) -> "Drawing":
+        return _DRAWING.validate_json(line)
+
+
+_DRAWING = TypeAdapter(Drawing)

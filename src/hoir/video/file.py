@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -39,21 +40,19 @@ class VideoFile:
         """When the last frame starts. It reads the packets: no header is trusted."""
         return _remembered_last_time_s(self.path, stamp(self.path))
 
-    def _last_time_s(self) -> float:
-        with self._open() as (container, stream):
-            first, last = np.inf, -np.inf
-            for packet in container.demux(stream):
-                if packet.size and packet.pts is not None and not packet.is_discard:
-                    first, last = min(first, packet.pts), max(last, packet.pts)
-            if first < last and stream.time_base:
-                return float((last - first) * stream.time_base)
-        return max(frame.time_s for frame in self.frames())
+    def packet_times_s(self) -> list[float]:
+        """The frames' times as the file states them, in order and from 0."""
+        with self.opened() as (container, stream):
+            packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
+            ticks = sorted({packet.pts for packet in packets if packet.pts is not None})
+            tick, per_s = (stream.time_base or Fraction()).as_integer_ratio()
+            return [(own - ticks[0]) * tick / per_s for own in ticks]
 
     def frames(self, start_s: float = 0.0) -> Generator[Frame]:
         """Stream the frames, beginning with one that is at or before `start_s`."""
         # A container without an index can land late or between key frames: then step back.
         for seek_s in (start_s, start_s - 2, start_s - 20, 0):
-            with self._open() as (container, stream):
+            with self.opened() as (container, stream):
                 decoded = decoded_frames(container, stream, self.path)
                 if (first := next(decoded, None)) is None:
                     raise InputError(f"{self.path}: none of its pictures can be decoded")
@@ -71,7 +70,7 @@ class VideoFile:
                 return
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[InputContainer, VideoStream]]:
+    def opened(self) -> Iterator[tuple[InputContainer, VideoStream]]:
         try:
             with av.open(
                 str(self.path.absolute()),
@@ -95,7 +94,8 @@ class VideoFile:
 
 @lru_cache(maxsize=2**16)
 def _remembered_last_time_s(path: Path, _stamp: object) -> float:
-    return VideoFile(path)._last_time_s()
+    video = VideoFile(path)
+    return max(video.packet_times_s(), default=0) or max(f.time_s for f in video.frames())
 
 
 def picture_stream(container: InputContainer, path: Path) -> VideoStream:

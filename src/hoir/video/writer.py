@@ -1,6 +1,6 @@
 """Writing pictures as an MP4 file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -16,7 +16,7 @@ _TICKS_PER_S = 90_000
 
 @contextmanager
 def video_writer(
-    path: Path, rate_hz: int = 30, comment: str = "", preset: str = "veryfast"
+    path: Path, rate_hz: int = 30, comment: str = "", options: Mapping[str, str] | None = None
 ) -> Iterator[Callable[[Picture, float], None]]:
     """A function that adds a picture at a time. It writes H.264, which browsers play.
 
@@ -27,7 +27,7 @@ def video_writer(
         av.open(str(partial.absolute()), "w", "mp4", {"movflags": "faststart"}) as container,
     ):
         container.metadata["comment"] = comment
-        options = {"crf": "20", "preset": preset, "threads": "1"}
+        options = {"crf": "20", "preset": "veryfast", "threads": "1", **(options or {})}
         stream = container.add_stream("h264", rate_hz, options)
         stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_S)
         last = -1
@@ -50,6 +50,6 @@ def video_writer(
 
 
 def write_video(path: Path, pictures: Iterable[Picture], rate_hz: int) -> None:
-    with video_writer(path, rate_hz, preset="medium") as add:
+    with video_writer(path, rate_hz, options={"preset": "medium"}) as add:
         for index, picture in enumerate(pictures):
             add(picture, index / rate_hz)
