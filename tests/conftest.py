@@ -1,8 +1,11 @@
 import json
 import os
+import threading
 from collections import namedtuple
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+import httpx
 import pytest
 from hypothesis import settings
 from layouts import staged, write_msr_clip
@@ -14,6 +17,8 @@ from hoir.demo.scenes import RATE_HZ, draw_room, draw_scene
 from hoir.options import Options
 from hoir.recipe.parts import Parts, fetch_weights
 from hoir.video.writer import write_video
+from hoir.web.server import listening, make_server
+from hoir.workspace.desk import Desk
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -104,3 +109,24 @@ def msr(tmp_path_factory):
         for subject in (1, 2):
             write_msr_clip(root / f"pack{part}", f"a{number:02}_s{subject:02}_e01", action, subject)
     return root
+
+
+App = namedtuple("App", "address http desk")
+
+
+@pytest.fixture
+def serving():
+    """Starts the app on a project, in a thread, with real workers."""
+    with ExitStack() as stack:
+
+        def start(project):
+            listener = stack.enter_context(listening(0))
+            desk = stack.enter_context(closing(Desk(project, {})))
+            server, address = make_server(desk, listener)
+            (thread := threading.Thread(target=server.run, args=([listener],))).start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            client = httpx.Client(base_url=f"{address}api/", trust_env=False, timeout=60)
+            return App(address, stack.enter_context(client), desk)
+
+        yield start

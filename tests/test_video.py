@@ -1,4 +1,5 @@
 import json
+import warnings
 import wave
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from hoir import InputError, InputWarning
 from hoir.video import open_video, sample_frames
+from hoir.video.browser import is_playable
 
 
 def numbered(index):
@@ -113,6 +115,116 @@ def test_pixels_are_made_square_and_large_frames_shrink(tmp_path):
     path = write(tmp_path / "wide.mp4", [numbered(0)], prepare=widen)
     assert next(open_video(path).frames()).picture.shape == (32, 192, 3)
     assert next(open_video(path, max_side_px=96).frames()).picture.shape == (16, 96, 3)
+
+
+def write_frames(path, frames, codec="h264", pixels="yuv420p", **context):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 10, context.pop("options", {}))
+        stream.width, stream.height, stream.pix_fmt = frames[0].width, frames[0].height, pixels
+        for name, value in context.items():
+            setattr(stream.codec_context, name, value)
+        for frame in [*frames, None]:
+            container.mux(stream.encode(frame))
+    return path
+
+
+def flat(rgb, kr, kb, full=False, bits=8):
+    """A frame of one colour, with values from 0 to 1, in YCbCr as the ITU defines it."""
+    luma = np.dot(rgb, [kr, 1 - kr - kb, kb])
+    chroma = np.array([(rgb[2] - luma) / (1 - kb), (rgb[0] - luma) / (1 - kr)]) / 2
+    levels = (
+        np.r_[255 * luma, 128 + 255 * chroma]
+        if full
+        else np.r_[16 + 219 * luma, 128 + 224 * chroma]
+    )
+    frame = av.VideoFrame(64, 64, "yuv420p" if bits == 8 else "yuv420p10le")
+    for plane, level in zip(frame.planes, levels * 2 ** (bits - 8), strict=True):
+        kind = np.dtype("u1" if bits == 8 else "<u2")
+        plane.update(np.full(plane.buffer_size // kind.itemsize, round(level), kind))
+    return frame
+
+
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize(("space", "kr", "kb"), [(1, 0.2126, 0.0722), (6, 0.299, 0.114)])
+def test_colours_follow_the_stated_matrix_and_range(tmp_path, space, kr, kb, full):
+    frame = flat(np.array([200, 60, 30]) / 255, kr, kb, full)
+    frame.colorspace, frame.color_range = space, 1 + full
+    path = write_frames(tmp_path / "a.mp4", [frame], colorspace=space, color_range=1 + full)
+    assert next(open_video(path).frames()).picture[9, 9].tolist() == pytest.approx(
+        [200, 60, 30], abs=4
+    )
+
+
+def pq(nits):
+    y = (nits / 10000) ** (2610 / 16384)
+    return ((3424 / 4096 + 2413 / 128 * y) / (1 + 2392 / 128 * y)) ** (2523 / 32)
+
+
+def hlg(nits):
+    scene = nits / 1000 * (np.dot(nits, [0.2627, 0.678, 0.0593]) / 1000) ** (-0.2 / 1.2)
+    high = 0.17883277 * np.log((12 * scene - 0.28466892).clip(1e-9)) + 0.55991073
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), high)
+
+
+@pytest.mark.parametrize(("transfer", "curve"), [(16, pq), (18, hlg)])
+@pytest.mark.parametrize("colour", [(30, 30, 30), (200, 150, 120), (60, 110, 190)])
+def test_hdr_looks_like_the_same_scene_in_sdr(tmp_path, transfer, curve, colour):
+    to_2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    frame = flat(curve(to_2020 @ (np.array(colour) / 255) ** 2.4 * 203), 0.2627, 0.0593, bits=10)
+    tags = {"colorspace": 9, "color_primaries": 9, "color_trc": transfer}
+    for name, value in tags.items():
+        setattr(frame, name, value)
+    path = write_frames(tmp_path / "hdr.mp4", [frame], pixels="yuv420p10le", **tags)
+    assert next(open_video(path).frames()).picture[9, 9].tolist() == pytest.approx(colour, abs=14)
+    assert not is_playable(path)
+
+
+def test_interlaced_video_shows_one_field(tmp_path):
+    combed = np.zeros((64, 64, 3), np.uint8)
+    combed[::2, :32] = combed[1::2, 32:] = 255
+    frames = [av.VideoFrame.from_ndarray(combed, "rgb24")]
+    path = write_frames(tmp_path / "i.ts", frames, options={"flags": "+ildct+ilme"})
+    picture = next(open_video(path).frames()).picture
+    assert picture.shape == combed.shape
+    assert picture[:, :28].min() > 220 > 30 > picture[:, 36:].max()
+    assert np.array_equal(
+        next(open_video(path, as_stored=True).frames()).picture > 127, combed > 127
+    )
+
+
+def test_grey_video_of_one_frame(tmp_path):
+    grey = av.VideoFrame.from_ndarray(np.full((33, 47), 90, np.uint8), "gray")
+    video = open_video(write_frames(tmp_path / "grey.mkv", [grey], "ffv1", "gray"))
+    (frame,) = sample_frames(video, 12)
+    assert (video.last_time_s(), frame.picture.shape) == (0, (33, 47, 3))
+    assert set(frame.picture.ravel()) == {90}
+
+
+def test_a_size_that_changes_midway_keeps_the_first(tmp_path):
+    small = [numbered(i) for i in range(5)]
+    large = [numbered(i).repeat(2, 0).repeat(2, 1) for i in range(5, 10)]
+    parts = (write(tmp_path / "part.h264", own).read_bytes() for own in (small, large))
+    (path := tmp_path / "both.h264").write_bytes(b"".join(parts))
+    frames = list(open_video(path).frames())
+    assert [number(frame) for frame in frames] == list(range(10))
+    assert {frame.picture.shape for frame in frames} == {(32, 96, 3)}
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "avi", "mov"])
+def test_a_cut_between_packets_is_noticed(tmp_path, suffix):
+    pictures, options = list(map(numbered, range(200))), {"movflags": "faststart"}
+    path = write(tmp_path / f"cut.{suffix}", pictures, "mjpeg", prepare=jpeg, options=options)
+    with warnings.catch_warnings(action="error"):
+        assert open_video(path).last_time_s() == pytest.approx(19.9)
+    with av.open(str(path)) as container:
+        cut = [packet.pos for packet in container.demux()][100]
+    path.write_bytes(path.read_bytes()[:cut])
+    with pytest.warns(InputWarning, match=r"cut off after 10\.\d of 20\.0 s"):
+        assert open_video(path).last_time_s() == pytest.approx(9.9, abs=0.11)
+
+
+def jpeg(stream):
+    stream.pix_fmt = "yuvj420p"
 
 
 def test_images_are_read_in_natural_order(tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from hoir.errors import InputWarning, UsageError
-from hoir.files import write_atomically
+from hoir.files import checksum, digest, stamp, write_atomically
 
 KINDS = ("cues", "timelines", "networks", "phrases", "checksums")  # each has a folder
 DEFAULT_LIMIT_GB = 20.0
@@ -19,7 +19,7 @@ DEFAULT_LIMIT_GB = 20.0
 _TRIMMED_KINDS = ("cues", "timelines", "phrases")
 _TRIMMED_TO = 0.9  # of the limit
 _CHECKED_EVERY = 0.02  # of the limit, in bytes written, on average
-_OWN_NAME = re.compile(r"\.?[0-9a-f]{32}(\.\w+)?|graph\.(xml|bin)")
+_OWN_NAME = re.compile(r"\.?[0-9a-f]{32}(\.\w+)?|graph\.(xml|bin|sum)")
 _SEAL_BYTES = 4
 _UNFINISHED_S = 3600  # an older partial file is that of a run that was killed
 
@@ -63,6 +63,14 @@ def write_entry(file: Path, content: bytes) -> None:
     # Measuring is slow, and runs share no count of what they wrote, so the seal serves as a die.
     if int.from_bytes(seal) / 256**_SEAL_BYTES * _CHECKED_EVERY * limit_bytes() < len(content):
         _trim()
+
+
+def remembered_checksum(file: Path) -> str:
+    """That of a large file, which is read again only once it has changed."""
+    entry = entry_file("checksums", digest(str(file.resolve()), stamp(file)))
+    if not (known := read_entry(entry)):
+        write_entry(entry, known := checksum(file).encode())
+    return known.decode()
 
 
 def cache_sizes() -> dict[str, int]:

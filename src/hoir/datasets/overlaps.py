@@ -42,7 +42,7 @@ def without_overlaps(segments: Sequence[Segment]) -> list[Segment]:
     """Where different labels overlap, the shorter keeps the time, as it is the more particular.
 
     A classifier is given one person's cues and one label. So where two people have different
-    labels for the very same stretch, neither is kept.
+    labels for the very same stretch, neither is kept, unless both say where their person is.
     """
     lost: defaultdict[Segment, list[Span]] = defaultdict(list)
     for recording in by_source(segments).values():
@@ -50,6 +50,8 @@ def without_overlaps(segments: Sequence[Segment]) -> list[Segment]:
         for later in sorted(recording, key=span_of):
             under_way = [s for s in under_way if span_of(s)[1] > later.start_s + _TOUCHING_S]
             for earlier in (s for s in under_way if s.label != later.label):
+                if _are_apart(earlier, later):
+                    continue
                 if span_of(earlier) != span_of(later):
                     shorter, longer = sorted([earlier, later], key=_claim)
                     lost[longer].append(span_of(shorter))
@@ -78,9 +80,17 @@ def background_of(coded: Iterable[Segment], labelled: Iterable[Segment]) -> list
         labels = recordings.get(source, [])
         like, taken = (labels or spans)[0], united(map(span_of, labels))
         whole = Segment(source, BACKGROUND, subject=like.subject, fold=like.fold)
-        for span in united(map(span_of, spans)):
+        for span in united(span_of(s) for s in spans if not s.actor_place):
             gaps += _outside(_spanning(whole, span), taken)
+        for own in (s for s in spans if s.actor_place):
+            gaps += _outside(
+                replace(own, label=BACKGROUND, subject=like.subject, fold=like.fold), taken
+            )
     return gaps
+
+
+def _are_apart(first: Segment, second: Segment) -> bool:
+    return bool(first.actor_place and second.actor_place) and first.person != second.person
 
 
 def _claim(segment: Segment) -> tuple[bool, float]:

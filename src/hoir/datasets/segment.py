@@ -23,6 +23,8 @@ class Segment:
     fold: str | None = None
     object: str | None = None
     confidence: float | None = None
+    actor_x: float | None = None  # where who acts is midway, in shares of the picture
+    actor_y: float | None = None
     cue_shares: dict[str, float] | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -36,6 +38,15 @@ class Segment:
             raise UsageError(
                 f"{self}: times must be seconds into the video, with end_s after start_s"
             )
+        place = self.actor_x, self.actor_y
+        if place != (None, None) and not all(v is not None and 0 <= v <= 1 for v in place):
+            raise UsageError(f"{self}: actor_x and actor_y must both be from 0 to 1")
+
+    @property
+    def actor_place(self) -> tuple[float, float] | None:
+        return (
+            None if self.actor_x is None or self.actor_y is None else (self.actor_x, self.actor_y)
+        )
 
     @property
     def span(self) -> str:

@@ -48,12 +48,17 @@ def segment_of_row(path: str, row: dict[str, str], folder: Path) -> Segment:
     names: dict[str, Any] = {
         c: tidy(row.get(c, "")) or None for c in ("person", "subject", "fold", "object")
     }
-    confidence = row.get("confidence", "").replace(",", ".", 1)
+    shares = {c: _share(row.get(c, "")) for c in ("confidence", "actor_x", "actor_y")}
     return Segment(
         source,
         tidy(row.get("label", "")),
         start_s or 0.0,
         end_s,
         **names,
-        confidence=float(confidence) if confidence.replace(".", "", 1).isdecimal() else None,
+        **shares,
     )
+
+
+def _share(cell: str) -> Any:
+    number = cell.replace(",", ".", 1)
+    return float(number) if number.replace(".", "", 1).isdecimal() else None

@@ -164,7 +164,7 @@ class Extractor:
         source = Source(window := unplanned.window, self.parts.recipe)
         checksum = source.checksum()
         span = float(window.start_s), window.end_s and float(window.end_s)
-        clip = checksum, source.side_checksums(), span
+        clip = checksum, source.side_checksums(), span, *(window.actor_place or ())
         keys = {name: digest(clip, name, identity) for name, identity in self._identities.items()}
         cached = {name: self.cache.get(key) for name, key in keys.items() if self.cache}
         done = {name: cue for name, cue in cached.items() if cue is not None}
@@ -207,7 +207,7 @@ def cues_of(parts: Parts, wanted: Wanted, each: Each = map) -> tuple[Cues, int]:
     if SCENE_CUES.issuperset(names):
         window = Window(parts.cleaned(frames), None, each)
     else:
-        window, tracks = parts.window(frames, source.recorded(frames), each)
+        window, tracks = parts.window(frames, source.recorded(frames), each, segment.actor_place)
         counts = sum((np.isin(window.times_s, track.times_s) for track in tracks), 0)
         people = int(np.max(counts))
     return describe({n: cue for n, cue in parts.cues.items() if n in names}, window), people

@@ -82,7 +82,9 @@ def _check_duplicates(jobs: list[Job]) -> None:
     seen: dict[object, Segment] = {}
     for job in jobs:
         segment = job.segment
-        first = seen.setdefault((job.checksum, segment.start_s, segment.end_s), segment)
+        first = seen.setdefault(
+            (job.checksum, segment.start_s, segment.end_s, segment.actor_place), segment
+        )
         if first.label != segment.label:
             raise InputError(
                 f"{first} and {segment} are the same clip, labelled {first.label!r} and "

@@ -103,7 +103,7 @@ class Source:
         if is_archive(source):
             raise InputError(f"{source}: it holds many sequences; name one, as {source.name}/KEY")
         if not is_joints_only(source):
-            return open_video(source, recipe.video.max_side_px)
+            return open_video(source, recipe.video.max_side_px, as_stored=recipe.video.as_stored)
         if has_use:
             raise InputError(f"{source}: it holds joints without video, and pictures are needed")
         return None

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.cache import cache_folder
+from hoir.cache import cache_folder, remembered_checksum
 from hoir.errors import InputError
-from hoir.files import digest
+from hoir.files import checksum, digest
 from hoir.networks.arithmetic import FULL, Arithmetic, choose_arithmetic, quantise_weights
 from hoir.networks.openvino_api import ov
 from hoir.networks.weights import Weights
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 Outputs = tuple[NDArray[np.float32], ...]
 Infer = Callable[..., Outputs]
+
+_FORMAT = 2  # of a converted network's folder
 
 _loading = threading.RLock()  # one conversion at a time: each takes a gigabyte or two
 
@@ -122,11 +124,14 @@ class Network:
     def _graph(self, quantised: bool) -> ov.Model:
         """The converted network: from the cache, or made now and kept there if it can be."""
         architecture = self.architecture
-        key = digest(architecture.version, self.weights.checksum, quantised, ov.get_version())
+        key = digest(
+            _FORMAT, architecture.version, self.weights.checksum, quantised, ov.get_version()
+        )
         folder = cache_folder() / "networks" / f"{architecture.name}-{key}"
         if folder.is_dir():
-            with suppress(RuntimeError):
-                return ov.Core().read_model(folder / "graph.xml")
+            with suppress(OSError, RuntimeError):
+                if (folder / "graph.sum").read_bytes() == _seal(folder, remembered_checksum):
+                    return ov.Core().read_model(folder / "graph.xml")
             shutil.rmtree(folder, ignore_errors=True)
         from hoir.networks.convert import convert
 
@@ -139,5 +144,11 @@ class Network:
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 (partial := Path(scratch, "graph")).mkdir()
                 ov.save_model(graph, partial / "graph.xml", compress_to_fp16=False)
+                (partial / "graph.sum").write_bytes(_seal(partial, checksum))
                 partial.rename(folder)
         return graph
+
+
+def _seal(folder: Path, checksum: Callable[[Path], str]) -> bytes:
+    """Damaged weights would load, and give wrong answers."""
+    return digest([checksum(folder / f"graph.{kind}") for kind in ("xml", "bin")]).encode()

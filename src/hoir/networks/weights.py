@@ -3,12 +3,11 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from hoir.cache import entry_file, read_entry, write_entry
+from hoir.cache import remembered_checksum
 from hoir.errors import InputError
-from hoir.files import checksum, digest, stamp
 
 PACKAGED_BODY = Path(__file__).with_name("body.safetensors")
 _FILES = ("config.json", "model.safetensors")
@@ -39,15 +38,6 @@ def body_weights(file: Path = PACKAGED_BODY, content: bytes | None = None) -> We
     return Weights(file, hashlib.sha256(content).hexdigest(), content=content)
 
 
-def _file_weights(file: Path, revision: str | None = None) -> Weights:
-    """Weights from a file. Its checksum is remembered, as reading it takes up to a second."""
-    memo = entry_file("checksums", digest(str(file.resolve()), stamp(file)))
-    if known := read_entry(memo):
-        return Weights(file, known.decode(), revision)
-    write_entry(memo, checksum(file).encode())
-    return Weights(file, checksum(file), revision)
-
-
 def pretrained_weights(name: str, revision: str | None = None) -> Weights:
     """Weights from a folder, or by name from the hub, which is asked only the first time."""
     folder = Path(name)
@@ -56,9 +46,9 @@ def pretrained_weights(name: str, revision: str | None = None) -> Weights:
             raise InputError(
                 f"{folder}: a network's folder must hold {' and '.join(missing)}; {_HINT}"
             )
-        return _file_weights(folder / _FILES[1])
+        return Weights(file := folder / _FILES[1], remembered_checksum(file))
     file = _from_hub(name, revision, *_FILES)
-    return replace(_file_weights(file, revision=file.parent.name), hub_name=name)
+    return Weights(file, remembered_checksum(file), file.parent.name, hub_name=name)
 
 
 def _same_weights(name: str, revision: str | None, expected: str) -> Weights:

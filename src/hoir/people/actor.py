@@ -1,5 +1,7 @@
 """Telling the person who acts from bystanders."""
 
+import math
+
 import numpy as np
 
 from hoir.people.track import Track
@@ -18,6 +20,11 @@ def choose_actor(tracks: list[Track], before: int | None = None) -> Track | None
     if len(tracks) == 1:
         return tracks[0]
     return max(tracks, key=lambda t: _claim(t) * (1 + (t.number == before)), default=None)
+
+
+def actor_at(tracks: list[Track], x: float, y: float, time_s: float) -> Track | None:
+    """The person nearest to a place, in pixels."""
+    return min(tracks, key=lambda t: math.dist(t.nearest(time_s).box.centre, (x, y)), default=None)
 
 
 def _claim(track: Track) -> float:

@@ -22,7 +22,7 @@ from hoir.networks.runtime import Network, Runtime
 from hoir.networks.weights import PACKAGED_BODY, Weights, body_weights, pretrained_weights
 from hoir.options import Options
 from hoir.people import tracker
-from hoir.people.actor import choose_actor
+from hoir.people.actor import actor_at, choose_actor
 from hoir.people.body import BodyReader
 from hoir.people.detector import Detector
 from hoir.people.track import Pose, Track
@@ -86,11 +86,16 @@ class Parts:
         return self._people_versions | cues
 
     def window(
-        self, frames: list[Frame], recorded: Track | None = None, each: Each = map
+        self,
+        frames: list[Frame],
+        recorded: Track | None = None,
+        each: Each = map,
+        place: tuple[float, float] | None = None,
     ) -> tuple[Window, list[Track]]:
         """The window of the person who acts in these frames, and everyone's tracks.
 
-        `recorded` holds their joints, where the recipe takes them from a file.
+        `recorded` holds their joints, where the recipe takes them from a file. `place` says where
+        they are, in shares of the middle frame.
         """
         tracks = []
         if isinstance(self.people, tracker.PeopleFinder):
@@ -99,6 +104,11 @@ class Parts:
         elif self.people and (poses := [p for p in each(self.people.pose, frames) if p]):
             tracks = [Track(1, poses)]
         actor = choose_actor(tracks)
+        if place and actor:
+            middle = frames[len(frames) // 2]
+            actor = actor_at(
+                tracks, place[0] * middle.width, place[1] * middle.height, middle.time_s
+            )
         if recorded:
             found = {pose.time_s: pose for pose in actor.poses} if actor else {}
             poses = [pose.outlined_as(found.get(pose.time_s)) for pose in recorded.poses]

@@ -30,6 +30,7 @@ class VideoSettings(Section):
     rate_hz: float = Field(default=0, ge=0)
     max_side_px: int = Field(default=1280, ge=64)
     white: int = Field(default=112, ge=0, le=255)
+    as_stored: bool = False
     depth: DepthUse = "never"
 
 

@@ -132,7 +132,10 @@ class Labeller:
         parts = Parts(recipe, weights, how)
         if parts.stage_versions != header.stage_versions:
             raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
-        pipeline = make_pipeline(recipe, how).restore(arrays, header.classes)
+        try:
+            pipeline = make_pipeline(recipe, how).restore(arrays, header.classes)
+        except KeyError as error:
+            raise InputError(f"{path}: this model file lacks its array {error}") from error
         return cls(header, pipeline, Extractor(parts, how))
 
     @classmethod

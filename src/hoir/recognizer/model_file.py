@@ -22,7 +22,7 @@ from hoir.recipe import Recipe
 FORMAT_VERSION = 3
 MAX_MODEL_BYTES = 2**30
 
-_BEFORE_FORMAT_3 = {"video": {"white": 0}, "classifier": {"names": False}}
+_BEFORE_FORMAT_3 = {"video": {"white": 0, "as_stored": True}, "classifier": {"names": False}}
 
 
 class NetworkRecord(BaseModel):
@@ -55,7 +55,9 @@ def write_model(path: Path, header: Header, arrays: Arrays) -> None:
 def read_model(path: Path) -> tuple[Header, Arrays]:
     if not path.is_file():
         raise InputError(f"{path}: there is no such model file")
-    if path.stat().st_size > MAX_MODEL_BYTES or not _starts_like_a_model(path):
+    if path.stat().st_size > MAX_MODEL_BYTES:
+        raise InputError(f"{path}: a model may have {MAX_MODEL_BYTES // 2**30} GB at most")
+    if not _starts_like_a_model(path):
         raise InputError(f"{path}: it is not a hoir model")
     try:
         with safe_open(path, "np") as file:
@@ -71,7 +73,14 @@ def read_model(path: Path) -> tuple[Header, Arrays]:
         return Header.model_validate(header), arrays
     except ValidationError as error:
         raise InputError(f"{path}: it has settings that this hoir lacks; upgrade hoir") from error
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (
+        SafetensorError,
+        AttributeError,
+        KeyError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise InputError(f"{path}: this model file is damaged or cut off") from error
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hoir.video.file import VideoFile, View, decoded_frames
+from hoir.video.hdr import HDR_TRANSFERS
 from hoir.video.source import open_video
 
 
@@ -19,6 +20,7 @@ def is_playable(path: Path) -> bool:
             and len(container.streams.video) == 1
             and all(sound.codec_context.name == "aac" for sound in container.streams.audio)
             and (first.pts, first.format.name, first.interlaced_frame) == (0, "yuv420p", False)
+            and first.color_trc not in HDR_TRANSFERS
             and View.of(first, stream, None) == View(first.width, first.height, False, (1, 1))
         )
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from hoir.errors import InputError
 from hoir.files import checksum
-from hoir.video.frame import Frame, Picture, fit, numbered_frames, resize
+from hoir.video.frame import Frame, Picture, check_size, fit, numbered_frames, resize
 
 KINECT_RATE_HZ = 30.0
 KINECT_FOCAL_LENGTH = 285.63 / 320  # in widths of the picture
@@ -64,6 +64,7 @@ class DepthFile:
             raise InputError(
                 f"{self.path}: it is cut off, or not a depth file of MSR Daily Activity 3D"
             )
+        check_size(columns, rows, self.path)
         return count, rows, columns
 
     def depth_mm(self, index: int) -> NDArray[np.uint16]:

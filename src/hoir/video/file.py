@@ -1,6 +1,7 @@
 """Video files, decoded with PyAV."""
 
 import itertools
+import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -18,11 +19,13 @@ from av.video.stream import VideoStream
 
 from hoir.errors import InputError, InputWarning
 from hoir.files import checksum, stamp
-from hoir.video.frame import Frame, Picture, fit
+from hoir.video.frame import MAX_PIXELS, Frame, Picture, check_size, fit, resize
+from hoir.video.hdr import tone_mapped
 
 # FFmpeg also opens these: lists of other files or addresses, and text drawn as a terminal.
 _NOT_VIDEO = {"hls", "dash", "concat", "imf", "sdp", "tty"}
 _UNSTATED_RATE_HZ = 25
+_CUT_OFF = 0.97  # of the stated length
 _THREADED_PIXELS = 1280 * 720  # below this, decoding is too quick to be worth threads
 
 
@@ -32,6 +35,7 @@ class VideoFile:
 
     path: Path
     max_side_px: int | None = None
+    as_stored: bool = False  # with HDR and interlacing left in the pictures
 
     def checksum(self) -> str:
         return checksum(self.path)
@@ -44,8 +48,15 @@ class VideoFile:
         """The frames' times as the file states them, in order and from 0."""
         with self.opened() as (container, stream):
             packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
-            ticks = sorted({packet.pts for packet in packets if packet.pts is not None})
+            lasting = {p.pts: p.duration or 0 for p in packets if p.pts is not None}
             tick, per_s = (stream.time_base or Fraction()).as_integer_ratio()
+            if ticks := sorted(lasting):
+                found_s = (ticks[-1] + lasting[ticks[-1]] - ticks[0]) * tick / per_s
+                if found_s < _CUT_OFF * (stated_s := _stated_length_s(stream)) - 0.2:
+                    message = (
+                        f"{self.path}: cut off after {found_s:.1f} of {stated_s:.1f} s; using those"
+                    )
+                    warnings.warn(message, InputWarning, stacklevel=1)
             return [(own - ticks[0]) * tick / per_s for own in ticks]
 
     def frames(self, start_s: float = 0.0) -> Generator[Frame]:
@@ -66,7 +77,9 @@ class VideoFile:
                         continue
                 view = View.of(first, stream, self.max_side_px)
                 for frame in itertools.chain([landed] if landed else [], decoded):
-                    yield Frame(clock.tick(frame), *view.size, partial(view.render, frame))
+                    yield Frame(
+                        clock.tick(frame), *view.size, partial(view.render, frame, self.as_stored)
+                    )
                 return
 
     @contextmanager
@@ -75,11 +88,14 @@ class VideoFile:
             with av.open(
                 str(self.path.absolute()),
                 container_options={"protocol_whitelist": "file", "pattern_type": "none"},
+                options={"max_pixels": str(MAX_PIXELS)},
                 metadata_errors="ignore",
             ) as container:
                 if container.format.name in _NOT_VIDEO:
                     raise InputError(f"{self.path}: it is text or a playlist, not a video")
                 stream = picture_stream(container, self.path)
+                check_size(stream.width, stream.height, self.path)
+                stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
                 if stream.width * stream.height > _THREADED_PIXELS:
                     stream.thread_type = "AUTO"
                 else:
@@ -98,10 +114,23 @@ def _remembered_last_time_s(path: Path, _stamp: object) -> float:
     return max(video.packet_times_s(), default=0) or max(f.time_s for f in video.frames())
 
 
+def _stated_length_s(stream: VideoStream) -> float:
+    """What the header claims of this stream; the container's length may be that of its sound."""
+    if stream.container.format.name == "avi":  # FFmpeg scales its duration by the file's size
+        return float(stream.frames * (stream.time_base or 0))
+    if stream.duration:
+        return float(stream.duration * (stream.time_base or 0))
+    clock = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", ""))
+    start_s = float((stream.start_time or 0) * (stream.time_base or 0))
+    return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]) - start_s if clock else 0
+
+
 def picture_stream(container: InputContainer, path: Path) -> VideoStream:
     stream = container.streams.best("video")
     if not isinstance(stream, VideoStream) or stream.disposition & Disposition.attached_pic:
         raise InputError(f"{path}: it has no pictures, only sound or data")
+    if stream.codec_context is None:
+        raise InputError(f"{path}: its pictures are in a codec that FFmpeg does not know")
     return stream
 
 
@@ -175,8 +204,17 @@ class View:
     def size(self) -> tuple[int, int]:
         return (self.height, self.width) if self.transposed else (self.width, self.height)
 
-    def render(self, frame: av.VideoFrame) -> Picture:
-        picture = frame.reformat(self.width, self.height, "rgb24", threads=1).to_ndarray()
+    def render(self, frame: av.VideoFrame, as_stored: bool = False) -> Picture:
+        """Of an interlaced frame only one field is taken, as the two show different times."""
+        is_interlaced = frame.interlaced_frame and not as_stored
+        rows = frame.height if is_interlaced else self.height
+        picture = np.asarray(
+            frame.reformat(self.width, rows, "rgb24", threads=1).to_ndarray(), "u1"
+        )
+        if is_interlaced:
+            picture = resize(picture[::2], self.width, self.height)
+        if not as_stored:
+            picture = tone_mapped(picture, frame.color_trc)
         picture = picture[:: self.steps[0], :: self.steps[1]]
         return np.ascontiguousarray(
             picture.swapaxes(0, 1) if self.transposed else picture, np.uint8

@@ -7,9 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.errors import UsageError
+from hoir.errors import InputError, UsageError
 
 Picture = NDArray[np.uint8]  # (height, width, 3), RGB
+
+MAX_PIXELS = 8192**2  # twice those of 8K video
 
 
 @dataclass(eq=False)
@@ -60,6 +62,15 @@ def resize(picture: Picture, width: int, height: int) -> Picture:
         even = picture[: 2 * rows, : 2 * columns]
         picture = np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
     return np.asarray(cv2.resize(picture, (width, height), interpolation=cv2.INTER_LINEAR))
+
+
+def check_size(width: int, height: int, name: object) -> None:
+    """Before any memory is taken for the pixels."""
+    if width * height > MAX_PIXELS:
+        raise InputError(
+            f"{name}: it is {width} by {height} pixels, and a picture may have "
+            f"{MAX_PIXELS // 10**6} million at most"
+        )
 
 
 def check_picture(picture: Picture, *, may_be_grey: bool = False) -> None:

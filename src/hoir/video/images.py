@@ -1,5 +1,6 @@
 """A folder of numbered images, read as a video."""
 
+import io
 import re
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from hoir.errors import InputError
 from hoir.files import checksum, digest
-from hoir.video.frame import Frame, Picture, fit, numbered_frames, resize
+from hoir.video.frame import MAX_PIXELS, Frame, Picture, check_size, fit, numbered_frames, resize
 
 IMAGE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 IMAGE_RATE_HZ = 30.0
@@ -59,7 +61,15 @@ class ImageFolder:
 
 
 def decode_image(content: NDArray[np.uint8], name: str) -> Picture:
-    decoded = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB) if content.size else None
+    try:
+        check_size(*Image.open(io.BytesIO(content.data)).size, name)  # reads only the header
+        decoded = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB)
+    except Image.DecompressionBombError as error:
+        raise InputError(
+            f"{name}: a picture may have {MAX_PIXELS // 10**6} million pixels at most"
+        ) from error
+    except (OSError, ValueError, cv2.error):
+        decoded = None
     if decoded is None:
         raise InputError(f"{name}: it is not an image, or it is damaged")
     return np.asarray(decoded, np.uint8)

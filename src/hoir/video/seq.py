@@ -13,7 +13,7 @@ import numpy as np
 
 from hoir.errors import InputError, InputWarning
 from hoir.files import checksum, digest
-from hoir.video.frame import Frame, Picture, fit, numbered_frames, resize
+from hoir.video.frame import Frame, Picture, check_size, fit, numbered_frames, resize
 from hoir.video.images import decode_image
 
 _MAGIC = b"\xed\xfe\0\0"
@@ -73,6 +73,7 @@ class SeqFile:
             raise InputError(
                 f"{self.path}: its .seq image format {header.format} is not raw, JPEG or PNG"
             )
+        check_size(header.width, header.height, self.path)
         is_stated = 0.001 < header.rate_hz < 1e6
         return header if is_stated else header._replace(rate_hz=_UNSTATED_RATE_HZ)
 

@@ -35,7 +35,7 @@ class Video(Protocol):
         """Stream the frames, beginning with one that is at or before `start_s`."""
 
 
-def open_video(path: PathLike, max_side_px: int | None = None) -> Video:
+def open_video(path: PathLike, max_side_px: int | None = None, *, as_stored: bool = False) -> Video:
     """Open a video, a .seq or depth file, or a folder of images. Large frames are shrunk."""
     path = Path(path)
     if path.is_dir():
@@ -46,7 +46,7 @@ def open_video(path: PathLike, max_side_px: int | None = None) -> Video:
         raise InputError(f"{path}: the file is empty")
     if path == depth_file(path):
         return DepthFile(path, max_side_px)
-    return SeqFile(path, max_side_px) if is_seq(path) else VideoFile(path, max_side_px)
+    return SeqFile(path, max_side_px) if is_seq(path) else VideoFile(path, max_side_px, as_stored)
 
 
 def sample_times(first_s: float, last_s: float, count: int, rate_hz: float) -> NDArray[np.float64]:

@@ -11,6 +11,7 @@ from hoir.web.requests import Body, Name, ReadableVideo, TheDesk, TheProject, Th
 from hoir.workspace.overview import label_record, people_page, video_overview
 from hoir.workspace.playback import playback, thumbnail
 from hoir.workspace.project import NotFoundError
+from hoir.workspace.review import Review
 
 router = APIRouter(prefix="/videos/{video_id}")
 
@@ -54,7 +55,8 @@ def remove_video(project: TheProject, video: TheVideo) -> None:
 def change_labels(project: TheProject, video: TheVideo, body: Change) -> JSONResponse:
     """All or nothing. It gives the new labels as they were stored."""
     removed, added = ([label.of(video) for label in own] for own in (body.remove, body.add))
-    return JSONResponse([label_record(label) for label in project.change(removed, added)])
+    stored = project.change(removed, list(map(Review(project, video).with_place, added)))
+    return JSONResponse([label_record(label) for label in stored])
 
 
 @router.put("/subject")

@@ -116,17 +116,22 @@ def _work(connection: Connection) -> None:
     """The worker process. It ends with the server, however that ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    sending, said = threading.Lock(), list[str]()
+    sending, said, under_way = threading.Lock(), list[str](), list[dict[str, object]]()
 
     def tell(**news: object) -> None:
         with sending:
             connection.send(news)
 
     def progress(steps: Iterable[Any], description: str, total: int | None) -> Iterator[Any]:
-        tell(step=description, done=0, total=total)
+        under_way.append(own := {"step": description, "done": 0, "total": total})
+        tell(**own)
         for done, step in enumerate(steps, 1):
             yield step
-            tell(done=done)
+            own["done"] = done
+            tell(**own)
+        under_way.remove(own)
+        for outer in under_way[-1:]:
+            tell(**outer)
 
     def warn(message: str) -> None:
         if message not in said and len(said) < _MAX_WARNINGS:
@@ -136,6 +141,7 @@ def _work(connection: Connection) -> None:
     while True:
         task: Task = connection.recv()
         said.clear()
+        under_way.clear()
         try:
             with showing_warnings(warn):
                 tell(result=task(progress=progress), state="done")

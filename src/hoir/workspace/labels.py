@@ -14,7 +14,17 @@ from hoir.files import stamp, write_atomically
 
 UNNAMED = "unnamed: "  # starts the subject or fold of a row that has none, where others have
 
-_COLUMNS = ("label", "start_s", "end_s", "subject", "person", "object", "fold")
+_COLUMNS = (
+    "label",
+    "start_s",
+    "end_s",
+    "subject",
+    "person",
+    "object",
+    "fold",
+    "actor_x",
+    "actor_y",
+)
 _NOT_IN_CELLS = re.compile(r"[\r\n\ud800-\udfff]|\s$")
 _ALL_OR_NONE = ("subject", "fold")
 
@@ -88,7 +98,9 @@ class LabelTables:
 
     def _read(self, file: Path) -> Rows:
         rows: Rows = {}
-        for line, row in table_rows(file, ("path", "label"), _COLUMNS[1:]) if file.exists() else ():
+        for line, row in (
+            table_rows(file, ("path", "label"), _COLUMNS[1:5]) if file.exists() else ()
+        ):
             try:
                 segment = segment_of_row(row.get("path", ""), row, self.folder)
             except ValueError as error:

@@ -164,6 +164,8 @@ class Project:
                 other = like.get(segment.source) or Segment(
                     Path(), subject=subjects[segment.source]
                 )
+                for own in (s for s in old if s.actor_place and s.person == segment.person):
+                    segment = replace(segment, actor_x=own.actor_x, actor_y=own.actor_y)
                 stored.append(
                     new := _respelt(replace(segment, subject=other.subject, fold=other.fold), names)
                 )

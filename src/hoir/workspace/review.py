@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from hoir.datasets import Segment
@@ -68,6 +69,19 @@ class Review:
         found, labels = self.findings(), [s for s in self.project.labels if s.source == self.video]
         events = _unsettled(found.events if found else [], labels)
         return [replace(event, source=self.video) for event in events]
+
+    def with_place(self, label: Segment) -> Segment:
+        """Among several people, with the place of its own, so that training follows them."""
+        if not ((found := self.findings()) and label.end_s and str(label.person).isdecimal()):
+            return label
+        middle_s, number = (label.start_s + label.end_s) / 2, int(str(label.person))
+        pages = (self.drawings(int(middle_s // PAGE_S) + step) for step in (-1, 0, 1))
+        shown = [drawing for page in pages for drawing in page if number in drawing.people]
+        if all(len(drawing.people) == 1 for drawing in shown):
+            return label
+        nearest = min(shown, key=lambda drawing: abs(drawing.time_s - middle_s))
+        x, y = np.divide(nearest.people[number].box.centre, found.size).clip(0, 1).round(3).tolist()
+        return replace(label, actor_x=x, actor_y=y)
 
     def drawings(self, page: int | None = None) -> Iterator[Drawing]:
         """One page of them, or all."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from hoir.datasets.cells import tidy
 from hoir.datasets.folders import VIDEO_SUFFIXES
@@ -62,7 +63,12 @@ class Reading:
         if start_s == end_s:
             self.points += 1
             start_s, end_s = max(start_s - POINT_S / 2, 0), end_s + POINT_S / 2
-        return Segment(source, label, start_s, end_s, **fields)  # type: ignore[arg-type]
+        given = {name: value for name, value in fields.items() if value not in (None, "")}
+        typed: dict[str, Any] = {
+            name: float(str(value)) if name == "confidence" else tidy(value)
+            for name, value in given.items()
+        }
+        return Segment(source, label, start_s, end_s, **typed)
 
     def warn(self, message: str) -> None:
         warnings.warn(f"{self.file}: {message}", InputWarning, stacklevel=1)

@@ -21,7 +21,8 @@ export function videosScreen(signal) {
     const found = videos.filter((v) => words(v).toLowerCase().includes(sought.toLowerCase()));
     title.textContent = (sought ? `${found.length} of ` : "") + count(videos.length, "video");
     bar.hidden = !videos.length;
-    showCards(found, card);
+    const hasLabels = ({ labels }) => Object.keys(labels).length > 0;
+    showCards(found.toSorted((a, b) => hasLabels(a) - hasLabels(b)), card);
     const first = "Add a few short videos of each action, by several people if you can.";
     fill(nothing, !videos.length && empty("No videos yet", first));
   };
