@@ -8,7 +8,9 @@ from skimage import data
 
 from hoir import stages
 from hoir.cues.gestures import GESTURES
+from hoir.cues.points import Points
 from hoir.cues.sequence import Window
+from hoir.cues.speeds import Speeds
 from hoir.demo.scenes import draw_scene
 from hoir.networks.body_layout import MIRRORED_JOINTS
 from hoir.people.box import Box
@@ -154,3 +156,18 @@ def test_gestures_ignore_place_size_and_hand_and_heading(name, seed, turn, size)
     assert np.isfinite(cue(metres)).all()
     assert np.isfinite(cue(metres[:1])).all()
     assert GESTURES[name](Window([], None)).values.shape == (0, cue(metres).shape[1])
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_speeds_are_the_slopes_of_points(step):
+    joints = draw_scene("swing_bat", 0, frames=20).joints
+    box = Box(0, 0, 100, 200)
+    poses = [
+        Pose(i / 10, box, np.float32(np.c_[joints[i][:, :2], np.ones(13)]))
+        for i in range(0, 20, step)
+    ]
+    window = Window([], Track(1, poses))
+    points, speeds = Points()(window), Speeds()(window)
+    slopes = np.gradient(points.values[:, : speeds.values.shape[1]], points.times_s, axis=0)
+    assert np.exp(speeds.values) - 0.3 == pytest.approx(np.abs(slopes), abs=1e-3)
+    assert not len(Speeds()(Window([], Track(1, poses[:1]))))

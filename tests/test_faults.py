@@ -211,7 +211,10 @@ for name in sys.argv[1:]:
     try:
         if name.endswith(".hoir"):
             hoir.load(name)
-        hoir.read_data(name) if name.endswith((".csv", ".xlsx", ".eaf")) else next(open_video(name).frames())
+        elif name.endswith((".csv", ".xlsx", ".eaf")):
+            hoir.read_data(name)
+        else:
+            next(open_video(name).frames())
     except hoir.InputError as error:
         print(error, file=sys.stderr)
 """

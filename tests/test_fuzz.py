@@ -156,7 +156,8 @@ def as_json(value, random):
         ("list.txt", "a.mp4 1\nb/c.mp4 2\n"),
         (
             "boris.csv",
-            "Observation id,Subject,Behavior,Behavior type,Start (s),Stop (s),Media file name\no,ann,wave,STATE,1.000,2.000,a.mp4\n",
+            "Observation id,Subject,Behavior,Behavior type,Start (s),Stop (s),Media file name\n"
+            "o,ann,wave,STATE,1.000,2.000,a.mp4\n",
         ),
         (
             "net.json",

@@ -154,8 +154,10 @@ def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("HOIR_CACHE", str(tmp_path))
     crops = pictures(160, 1)
     before = Network(BODY, body_weights(), Runtime())(crops)
-    next(tmp_path.rglob("graph.xml")).write_text("<net")
-    assert np.array_equal(Network(BODY, body_weights(), Runtime())(crops)[0], before[0])
+    for name in ("graph.xml", "graph.bin"):
+        file = next(tmp_path.rglob(name))
+        file.write_bytes(file.read_bytes()[::-1])
+        assert np.array_equal(Network(BODY, body_weights(), Runtime())(crops)[0], before[0])
 
 
 def test_weights_from_a_folder_have_the_hubs_checksum(parts, tmp_path):

@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -12,7 +13,11 @@ from hoir import InputError, Segment, UsageError
 from hoir.demo.scenes import ACTIONS, RATE_HZ, draw_scene
 from hoir.networks.weights import PACKAGED_BODY
 from hoir.recipe.parts import Parts
+from hoir.video import open_video
+from hoir.video.frame import resize
 from hoir.video.writer import write_video
+from hoir.workspace.project import Project
+from hoir.workspace.review import Review
 
 
 @pytest.fixture
@@ -174,3 +179,59 @@ def test_one_class_or_one_clip_under_two_labels_is_refused(table, tmp_path):
     copy = shutil.copy(segments[0].source, tmp_path / "copy.mp4")
     with pytest.raises(InputError, match="same clip, labelled 'drink' and 'read'"):
         hoir.train([*segments, Segment(copy, "read")])
+
+
+def copy_of(clip, file, change=lambda picture: picture, repeats=1, codec="h264", turns=0):
+    pictures = [
+        change(frame.picture) for frame in open_video(clip).frames() for _ in range(repeats)
+    ]
+    with av.open(str(file), "w") as container:
+        stream = container.add_stream(codec, repeats * RATE_HZ)
+        stream.height, stream.width = np.rot90(pictures[0], -turns).shape[:2]
+        if turns:
+            stream.set_display_rotation(90 * turns)
+        for picture in pictures:
+            stored = np.ascontiguousarray(np.rot90(picture, -turns))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")))
+        container.mux(stream.encode())
+    return file
+
+
+def test_a_clip_keeps_its_label_in_any_form(model, stranger, tmp_path):
+    copies = [
+        copy_of(stranger, tmp_path / "turned.MOV", turns=1),
+        copy_of(stranger, tmp_path / "other.avi", codec="mpeg4"),
+        copy_of(stranger, tmp_path / "quick ü 動.mkv", repeats=5),
+        copy_of(stranger, tmp_path / "dim.mp4", lambda picture: picture // 4),
+        copy_of(stranger, tmp_path / "mirrored.ts", lambda picture: picture[:, ::-1]),
+    ]
+    still = copy_of(stranger, tmp_path / "4k.mp4", lambda picture: resize(picture, 3840, 2880))
+    assert {found.best_guess for found in model.predict([*copies, still])} == {"swing_bat"}
+
+
+def test_a_place_says_which_of_two_people_is_meant(model, tmp_path):
+    scenes = (
+        draw_scene(action, subject).pictures for action, subject in (("drink", 1), ("swing_bat", 2))
+    )
+    write_video(pair := tmp_path / "pair.mp4", map(np.hstack, zip(*scenes, strict=True)), RATE_HZ)
+    (table := tmp_path / "pair.csv").write_text(
+        "path,label,person,actor_x,actor_y\npair.mp4,drink,1,0.25,0.5\npair.mp4,swing_bat,2,0.75,0.5"
+    )
+    segments = hoir.read_data(table)
+    assert [found.best_guess for found in model.predict(segments)] == ["drink", "swing_bat"]
+    assert hoir.train(table).clips == 2
+    review = Review(Project.open(tmp_path / "project"), pair)
+    review.find(model)
+    places = (review.with_place(hoir.Segment(pair, "x", 0, 2, person)) for person in "12")
+    assert sorted(label.actor_x for label in places) == pytest.approx([0.25, 0.75], abs=0.12)
+
+
+def test_without_a_tokenizer_the_names_are_left_out(parts, table, tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).symlink_to(parts.weights["appearance"].file.with_name(name))
+    renamed = [replace(s, label=f"{s.label} " * 99) for s in hoir.read_data(table)]
+    with pytest.warns(hoir.InputWarning, match="class names are not used"):
+        assert not hoir.train(
+            renamed, settings={"networks.appearance": tmp_path}
+        ).judge.classifier.names_
+    assert hoir.train(renamed).judge.classifier.names_

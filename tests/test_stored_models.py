@@ -57,6 +57,21 @@ def test_the_format_keeps_the_array_names_of_graph(table, tmp_path):
     }
 
 
+def test_older_formats_keep_the_ways_of_their_time():
+    recipe = read_model(Path(__file__).with_name("stored") / "format-2.hoir")[0].recipe
+    assert (recipe.video.white, recipe.video.as_stored, recipe.classifier.names) == (0, True, False)
+
+
+def test_format_3():
+    """Trained on the scenes of four drawn clips."""
+    header, arrays = read_model(Path(__file__).with_name("stored") / "format-3.hoir")
+    assert (header.recipe.video.white, header.recipe.classifier.names) == (112, True)
+    classifier = make_pipeline(header.recipe, Options()).restore(arrays, header.classes)
+    values = arrays["names/means"] + np.sin(np.arange(3 * 768)).reshape(3, 768) / 10
+    (scores,) = classifier.predict_proba([{"scene": Timed(np.arange(3.0), np.float32(values))}])
+    assert scores == pytest.approx([0.479781, 0.520219], abs=1e-4)
+
+
 def test_format_2(tmp_path):
     """Trained on the drawn joints of six clips, two of them as background."""
     model = hoir.load(Path(__file__).with_name("stored") / "format-2.hoir")

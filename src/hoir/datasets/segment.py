@@ -1,5 +1,6 @@
 """The one form that labels take, whatever file they came from."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hoir.errors import UsageError
 
 BACKGROUND = ""  # the label of a stretch in which none of the actions happens
 
+_NOT_IN_TEXT = re.compile(r"[\ud800-\udfff]")
+_NOT_IN_PATHS = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")  # the rest stand for raw bytes
 _MAX_TIME_S = 1e9  # no video is this long, and seeking further would overflow
 
 
@@ -29,6 +32,9 @@ class Segment:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "source", Path(self.source))  # callers may pass text
+        for text, unfit in ((str(self.source), _NOT_IN_PATHS), (str(self.label), _NOT_IN_TEXT)):
+            if unfit.search(text):
+                raise UsageError(f"{text[:200]!a} is damaged text, and cannot be a name")
         if (
             not 0
             <= self.start_s

@@ -129,13 +129,13 @@ class Labeller:
         weights = same_networks(path, header.networks, recipe)
         if _BODY_NETWORK in arrays:
             weights["body"] = body_weights(path, arrays.pop(_BODY_NETWORK).tobytes())
-        parts = Parts(recipe, weights, how)
-        if parts.stage_versions != header.stage_versions:
-            raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
         try:
+            parts = Parts(recipe, weights, how)
             pipeline = make_pipeline(recipe, how).restore(arrays, header.classes)
         except KeyError as error:
-            raise InputError(f"{path}: this model file lacks its array {error}") from error
+            raise InputError(f"{path}: this model file lacks {error}") from error
+        if parts.stage_versions != header.stage_versions:
+            raise InputError(f"{path}: a newer hoir made this model; upgrade hoir to open it")
         return cls(header, pipeline, Extractor(parts, how))
 
     @classmethod

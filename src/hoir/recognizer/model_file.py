@@ -112,7 +112,7 @@ def same_networks(
 ) -> dict[str, Weights]:
     """The pretrained networks that a model was trained with. Others would change its answers."""
     weights = {}
-    for name in sorted(records.keys() - {"body"}):
+    for name in sorted(records.keys() & {"detector", "appearance"}):
         source = getattr(recipe.networks, name)
         weights[name] = pretrained_weights(source, records[name].revision)
         if weights[name].checksum != records[name].checksum:

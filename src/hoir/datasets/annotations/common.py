@@ -80,6 +80,8 @@ class Reading:
             yield
         except KeyError as error:
             raise InputError(f"{self.file}, {place}: it lacks {error}") from error
+        except OSError as error:
+            raise InputError(f"{self.file}, {place}: {error.strerror}") from error
         except (ValueError, TypeError, AttributeError, IndexError, OverflowError) as error:
             raise InputError(f"{self.file}, {place}: {error}") from error
 

@@ -1,6 +1,7 @@
 """MMAction2's lists: a path, a space and a class number on each line."""
 
 import re
+from dataclasses import replace
 
 from hoir.datasets.annotations.common import Reading
 from hoir.datasets.cells import read_text, tidy
@@ -20,11 +21,12 @@ def read_list(reading: Reading, text: str) -> list[Segment]:
     clips = []
     for number, line in enumerate(text.splitlines(), 1):
         if match := _LINE.fullmatch(line[:10_000]):
-            clips.append((reading.video(match[1]), int(match[2])))
+            with reading.at(f"line {number}"):
+                clips.append((Segment(reading.video(match[1])), int(match[2])))
         elif line.strip():
             raise InputError(f"{reading.file}, line {number}: it is not a path and a class number")
     names = _names(reading, {code for _, code in clips})
-    return [Segment(source, names[code]) for source, code in clips]
+    return [replace(clip, label=names[code]) for clip, code in clips]
 
 
 def _names(reading: Reading, codes: set[int]) -> dict[int, str]:
