@@ -24,6 +24,7 @@ SECTIONS = (
     "people",
     "words",
     "pace",
+    "app",
     "kernels",
     "costs",
     "methods",

@@ -15,6 +15,7 @@ from benchmarks.commands import cost_of
 from benchmarks.common import print_header, print_row, table_of
 from benchmarks.served import local_cluster, serving
 from hoir.video import Picture, open_video
+from hoir.video.file import VideoFile
 from hoir.video.frame import resize
 from hoir.video.writer import video_writer, write_video
 
@@ -57,7 +58,8 @@ def loop(clip: Path, file: Path, least_s: float) -> float:
     with av.open(str(file), "w") as looped:
         looped.metadata["comment"] = uuid.uuid4().hex  # so that no earlier run's cache knows it
         stream, length_s = None, 0.0
-        period_s = open_video(clip).last_time_s() + 1 / RATE_HZ
+        *_, before_s, last_s = VideoFile(clip).packet_times_s()
+        period_s = 2 * last_s - before_s
         while length_s < least_s:
             with av.open(str(clip)) as once:
                 stream = stream or looped.add_stream_from_template(once.streams.video[0])

@@ -158,13 +158,12 @@ def test_gestures_ignore_place_size_and_hand_and_heading(name, seed, turn, size)
     assert GESTURES[name](Window([], None)).values.shape == (0, cue(metres).shape[1])
 
 
-@pytest.mark.parametrize("step", [1, 2])
-def test_speeds_are_the_slopes_of_points(step):
-    joints = draw_scene("swing_bat", 0, frames=20).joints
+@pytest.mark.parametrize("step_s", [0.1, 0.5])
+def test_speeds_are_the_slopes_of_points(step_s):
+    joints = draw_scene("swing_bat", 0, frames=12).joints
     box = Box(0, 0, 100, 200)
     poses = [
-        Pose(i / 10, box, np.float32(np.c_[joints[i][:, :2], np.ones(13)]))
-        for i in range(0, 20, step)
+        Pose(i * step_s, box, np.float32(np.c_[joints[i][:, :2], np.ones(13)])) for i in range(12)
     ]
     window = Window([], Track(1, poses))
     points, speeds = Points()(window), Speeds()(window)

@@ -94,7 +94,7 @@ def test_a_model_refuses_other_networks_and_settings(model_file, tmp_path):
         (lambda content: content[: len(content) // 2], "damaged or cut off"),
         (lambda content: content[:-9] + bytes([content[-9] ^ 1]) + content[-8:], "damaged"),
         (lambda content: content.replace(b"swing_bat", b"swing_cat"), "damaged"),
-        (lambda content: content.replace(b'"hoir_format":"2"', b'"hoir_format":"3"'), "newer hoir"),
+        (lambda content: content.replace(b'"hoir_format":"3"', b'"hoir_format":"4"'), "newer hoir"),
         (lambda _: b"\x80\x04a pickle", "not a hoir model"),
         (lambda _: PACKAGED_BODY.read_bytes(), "not a hoir model"),
     ],

@@ -35,7 +35,7 @@ def calls(monkeypatch):
     """The name of each network that is run."""
     names, run = [], Network.__call__
     monkeypatch.setattr(
-        Network, "__call__", lambda n, x: names.append(n.architecture.name) or run(n, x)
+        Network, "__call__", lambda n, *x: names.append(n.architecture.name) or run(n, *x)
     )
     return names
 

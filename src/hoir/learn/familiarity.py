@@ -19,6 +19,7 @@ FAMILIAR = 0.5  # a clip with less is none of the classes
 
 _MAX_CLIPS, _MAX_IDLE = 1200, 400
 _RIDGE, _IDLE_RIDGE = 0.1, 1.5
+_SAYS = {"speeds": 1e-3}  # it parts classes, but varies too much within one to say what is familiar
 _DIRECTED = 0.1  # how far a class's clips must agree on their trend to have a start
 
 
@@ -50,7 +51,8 @@ class Familiarity(Stored, BaseEstimator):  # type: ignore[misc]
         groups = chosen if groups is None else np.asarray(groups)[chosen]
         X, codes = [X[i] for i in chosen], codes[chosen]
         blocks = _pooled(X)
-        cue_weights = cue_weights or dict.fromkeys(X[0], 1.0)
+        given = cue_weights or dict.fromkeys(X[0], 1.0)
+        cue_weights = {cue: weight * _SAYS.get(cue, 1) for cue, weight in given.items()}
         self.shares_ = np.array([cue_weights[cue] for cue in sorted(X[0])])
         self._fit_scales(blocks, codes, cue_weights)
         resting = random.permutation(np.flatnonzero(_is_directed(blocks, codes)))[:_MAX_IDLE]

@@ -26,7 +26,7 @@ class NameHints(Stored):
     def fit(self, X: Sequence[Cues], targets: Matrix, directions: NDArray[np.float32]) -> Self:
         """`targets` are (clips, classes), with a one in each row."""
         self.means_ = np.ma.masked_invalid(_levels(X)).mean(0).filled(0)
-        self.coefficients_ = (directions - directions.mean(0)).T.astype(float)
+        self.coefficients_ = (directions - directions.mean(0)).T.astype(float, order="C")
         self.coefficients_ /= self(X).std(0) + 1e-6
         hints = self(X)
         self.coefficients_ *= _TRUST * max(float(np.vdot(hints, targets)), 0) / hints.size

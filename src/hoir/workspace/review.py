@@ -48,18 +48,20 @@ class Review:
         folder.mkdir(parents=True)
         model_name = self.project.model_name
 
-        def keep(_: Path, drawings: list[Drawing]) -> None:
+        def add_drawings(_: Path, drawings: list[Drawing]) -> None:
             for page, own in itertools.groupby(drawings, lambda d: int(d.time_s // PAGE_S)):
                 with (folder / f"{page}.jsonl").open("ab") as file:
                     file.writelines(map(Drawing.line, own))
 
-        timeline = model.timeline(self.video, on_people=keep, explain=True)
+        timeline = model.timeline(self.video, on_people=add_drawings, explain=True)
         events = [replace(event, source=Path(self.video.name)) for event in timeline]
         frame = next(open_video(self.video, model.recipe.video.max_side_px).frames())
-        found = Findings(model_name, events, folder.name, (frame.width, frame.height))
-        write_atomically(self.file, _FINDINGS.dump_json(found))
+        self.keep(Findings(model_name, events, folder.name, (frame.width, frame.height)))
         for earlier in set(folder.parent.iterdir()) - {folder}:
             shutil.rmtree(earlier, ignore_errors=True)
+
+    def keep(self, found: Findings) -> None:
+        write_atomically(self.file, _FINDINGS.dump_json(found))
 
     def findings(self) -> Findings | None:
         return _read(self.file, stamp(self.file)) if self.file.exists() else None
