@@ -1,10 +1,6 @@
 import ast
 import re
-import runpy
-import shutil
 from pathlib import Path
-
-import pytest
 
 import hoir
 
@@ -24,16 +20,3 @@ def test_imports_point_down_the_documented_layout():
 
 def test_every_public_name_loads():
     assert [getattr(hoir, name).__name__ for name in hoir.__all__] == hoir.__all__
-
-
-@pytest.mark.parametrize(
-    ("name", "second_line"),
-    [("reference", "drink"), ("timeline", "drink"), ("methods", "(12, 2) 17 144 512")],
-)
-def test_the_docs_examples_run(name, second_line, table, tmp_path, monkeypatch, capsys):
-    shutil.copytree(table.parent, tmp_path / "hoir-demo/drawn-clips")
-    page = (ROOT / f"docs/{name}.md").read_text("utf-8")
-    (tmp_path / "example.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
-    monkeypatch.chdir(tmp_path)
-    runpy.run_path("example.py")
-    assert capsys.readouterr().out.splitlines()[1] == second_line

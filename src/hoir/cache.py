@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 import warnings
 import zlib
 from contextlib import suppress
@@ -11,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from hoir.errors import InputWarning, UsageError
-from hoir.files import checksum, digest, stamp, write_atomically
+from hoir.files import checksum, digest, is_abandoned, stamp, write_atomically
 
 KINDS = ("cues", "timelines", "networks", "phrases", "checksums")  # each has a folder
 DEFAULT_LIMIT_GB = 20.0
@@ -21,7 +20,6 @@ _TRIMMED_TO = 0.9  # of the limit
 _CHECKED_EVERY = 0.02  # of the limit, in bytes written, on average
 _OWN_NAME = re.compile(r"\.?[0-9a-f]{32}(\.\w+)?|graph\.(xml|bin|sum)")
 _SEAL_BYTES = 4
-_UNFINISHED_S = 3600  # an older partial file is that of a run that was killed
 
 
 def cache_folder() -> Path:
@@ -94,9 +92,8 @@ def _trim() -> None:
     total = sum(status.st_size for _, status in entries)
     room = total if total <= limit_bytes() else _TRIMMED_TO * limit_bytes()
     for file, status in sorted(entries, key=lambda entry: entry[1].st_mtime):
-        is_abandoned = file.suffix == ".part" and time.time() - status.st_mtime > _UNFINISHED_S
-        if total > room or is_abandoned:
-            with suppress(OSError):
+        with suppress(OSError):
+            if total > room or is_abandoned(file):
                 file.unlink()
                 total -= status.st_size
 

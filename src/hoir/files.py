@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,11 @@ def partial_file(folder: Path) -> Iterator[Path]:
         yield partial
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_abandoned(file: Path) -> bool:
+    """Whether it is the partial file of a run that was killed."""
+    return file.suffix == ".part" and time.time() - file.stat().st_mtime > 3600
 
 
 @contextmanager

@@ -90,7 +90,7 @@ class AppearanceNetwork(nn.Module):
 
     def __init__(self, file: Path) -> None:
         super().__init__()
-        config = json.loads(file.with_name("config.json").read_text())["vision_config"]
+        config = json.loads(file.with_name("config.json").read_bytes())["vision_config"]
         saved = _Checkpoint(file, "vision_model")
         kernel = saved["embeddings.patch_embedding.weight"]
         self.patch_px = kernel.shape[-1]

@@ -34,7 +34,7 @@ class DetectorNetwork(nn.Module):
 
     def __init__(self, file: Path) -> None:
         super().__init__()
-        config = json.loads(file.with_name("config.json").read_text())
+        config = json.loads(file.with_name("config.json").read_bytes())
         if config.pop("backbone", None):
             config["backbone_config"] = ResNetConfig(out_features=["stage4"])
         logging.disable_progress_bar()

@@ -48,6 +48,7 @@ def serve(
 ) -> None:
     """Run the app until Ctrl-C. Port 0 is any that is free."""
     keywords = {"recipe": make_recipe(recipe, settings), **options}
+    keywords.pop("progress", None)  # the app shows its own
     Options(**options)  # refuses a bad one now
     with listening(port) as listener:
         opened = open_project(data, project)

@@ -134,7 +134,7 @@ def _work(connection: Connection) -> None:
             tell(**outer)
 
     def warn(message: str) -> None:
-        if message not in said and len(said) < _MAX_WARNINGS:
+        if (message := _encodable(message)) not in said and len(said) < _MAX_WARNINGS:
             said.append(message)
             tell(warnings=said)
 
@@ -148,7 +148,12 @@ def _work(connection: Connection) -> None:
         except Exception as error:
             if not isinstance(error, HoirError | OSError):
                 traceback.print_exc()
-            tell(error=describe_error(error), state="failed")
+            tell(error=_encodable(describe_error(error)), state="failed")
+
+
+def _encodable(text: str) -> str:
+    """A file's name may hold bytes that are no text."""
+    return text.encode(errors="replace").decode()
 
 
 def _end_with_parent() -> None:

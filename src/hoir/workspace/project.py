@@ -15,7 +15,7 @@ from hoir.datasets import Segment
 from hoir.datasets.cells import plain, tidy
 from hoir.datasets.segment import BACKGROUND
 from hoir.errors import HoirError, InputError, UsageError
-from hoir.files import checksum, digest, stamp, write_atomically
+from hoir.files import checksum, digest, is_abandoned, stamp, write_atomically
 from hoir.workspace.labels import LabelTables, Rows, stored_path
 
 FORMAT_VERSION = 1
@@ -67,6 +67,9 @@ class Project:
             write_atomically(folder / INDEX, Index().model_dump_json().encode())
         project = cls(folder)
         project.add([], given=project.videos.values())  # rows that were typed into the table
+        for file in folder.glob("*/.*.part"):
+            if is_abandoned(file):
+                file.unlink()
         return project
 
     @property
