@@ -187,7 +187,7 @@ def copy_of(clip, file, change=lambda picture: picture, repeats=1, codec="h264",
     ]
     with av.open(str(file), "w") as container:
         stream = container.add_stream(codec, repeats * RATE_HZ)
-        stream.height, stream.width = np.rot90(pictures[0], -turns).shape[:2]
+        stream.cctx.height, stream.cctx.width = np.rot90(pictures[0], -turns).shape[:2]
         if turns:
             stream.set_display_rotation(90 * turns)
         for picture in pictures:

@@ -221,7 +221,7 @@ def test_times_an_hour_in_are_right_to_a_frame(model, tmp_path):
         ticks = [*range(0, first - 45, 150), *range(first - 45, first + 90)]
         with av.open(str(file := tmp_path / f"{first}.mkv"), "w") as container:
             stream = container.add_stream("h264", 1 / tick, {"preset": "ultrafast", "g": "20"})
-            stream.width, stream.height = 320, 240
+            stream.cctx.width, stream.cctx.height = 320, 240
             for index in ticks:
                 picture = action[index - first] if 0 <= index - first < 60 else room
                 frame = av.VideoFrame.from_ndarray(picture, "rgb24")
@@ -247,7 +247,7 @@ def test_a_stream_that_cannot_be_entered_midway(model, recording, tmp_path, monk
     monkeypatch.setattr(chapters, "CHAPTER_S", 2.0)
     with av.open(str(recording)) as source, av.open(str(file := tmp_path / "v.h264"), "w") as raw:
         stream = raw.add_stream("h264", RATE_HZ)
-        stream.width, stream.height = 320, 240
+        stream.cctx.width, stream.cctx.height = 320, 240
         for frame in source.decode(video=0):
             raw.mux(stream.encode(av.VideoFrame.from_ndarray(frame.to_ndarray(format="rgb24"))))
         raw.mux(stream.encode())

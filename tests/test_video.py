@@ -2,6 +2,7 @@ import json
 import warnings
 import wave
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import cv2
@@ -28,7 +29,7 @@ def number(frame):
 def write(path, pictures, codec="h264", times_ms=None, prepare=None, options=None):
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, 10)
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
         if times_ms:
             stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         if prepare:
@@ -120,7 +121,11 @@ def test_pixels_are_made_square_and_large_frames_shrink(tmp_path):
 def write_frames(path, frames, codec="h264", pixels="yuv420p", **context):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 10, context.pop("options", {}))
-        stream.width, stream.height, stream.pix_fmt = frames[0].width, frames[0].height, pixels
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = (
+            frames[0].width,
+            frames[0].height,
+            pixels,
+        )
         for name, value in context.items():
             setattr(stream.codec_context, name, value)
         for frame in [*frames, None]:
@@ -213,6 +218,7 @@ def test_a_size_that_changes_midway_keeps_the_first(tmp_path):
 @pytest.mark.parametrize("suffix", ["mkv", "avi", "mov"])
 def test_a_cut_between_packets_is_noticed(tmp_path, suffix):
     pictures, options = list(map(numbered, range(200))), {"movflags": "faststart"}
+    options = options if suffix == "mov" else None
     path = write(tmp_path / f"cut.{suffix}", pictures, "mjpeg", prepare=jpeg, options=options)
     with warnings.catch_warnings(action="error"):
         assert open_video(path).last_time_s() == pytest.approx(19.9)
@@ -223,8 +229,26 @@ def test_a_cut_between_packets_is_noticed(tmp_path, suffix):
         assert open_video(path).last_time_s() == pytest.approx(9.9, abs=0.11)
 
 
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path):
+    def tag(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "cafe!"
+
+    path = write(tmp_path / "old.mkv", [numbered(0), numbered(1)], prepare=tag)
+    path.write_bytes(path.read_bytes().replace(b"cafe!", b"caf\xe9!"))
+    assert [number(frame) for frame in sample_frames(open_video(path), 2)] == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["pipe:0.mp4", "take%d.png"])
+def test_a_name_is_no_address_and_no_pattern(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    cv2.imwrite("take1.png", numbered(1))
+    cv2.imwrite("own.png", numbered(5))
+    (write(Path("own.mp4"), [numbered(5)]) if "mp4" in name else Path("own.png")).rename(name)
+    assert [number(frame) for frame in open_video(name).frames()] == [5]
+
+
 def jpeg(stream):
-    stream.pix_fmt = "yuvj420p"
+    stream.cctx.pix_fmt = "yuvj420p"
 
 
 def test_images_are_read_in_natural_order(tmp_path):

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -49,7 +48,7 @@ class VideoFile:
         with self.opened() as (container, stream):
             packets = (p for p in container.demux(stream) if p.size and not p.is_discard)
             lasting = {p.pts: p.duration or 0 for p in packets if p.pts is not None}
-            tick, per_s = (stream.time_base or Fraction()).as_integer_ratio()
+            tick, per_s = stream.time_base.numerator, stream.time_base.denominator
             if ticks := sorted(lasting):
                 found_s = (ticks[-1] + lasting[ticks[-1]] - ticks[0]) * tick / per_s
                 if found_s < _CUT_OFF * (stated_s := _stated_length_s(stream)) - 0.2:
@@ -86,20 +85,20 @@ class VideoFile:
     def opened(self) -> Iterator[tuple[InputContainer, VideoStream]]:
         try:
             with av.open(
-                str(self.path.absolute()),
-                container_options={"protocol_whitelist": "file", "pattern_type": "none"},
+                self.path,  # as text, it could be taken for an address or a pattern
+                container_options={"protocol_whitelist": "file"},
                 options={"max_pixels": str(MAX_PIXELS)},
-                metadata_errors="ignore",
             ) as container:
                 if container.format.name in _NOT_VIDEO:
                     raise InputError(f"{self.path}: it is text or a playlist, not a video")
                 stream = picture_stream(container, self.path)
-                check_size(stream.width, stream.height, self.path)
-                stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-                if stream.width * stream.height > _THREADED_PIXELS:
-                    stream.thread_type = "AUTO"
+                codec = stream.codec_context
+                check_size(codec.width, codec.height, self.path)
+                codec.options = {"max_pixels": str(MAX_PIXELS)}
+                if codec.width * codec.height > _THREADED_PIXELS:
+                    codec.thread_type = "AUTO"
                 else:
-                    stream.thread_count = 1
+                    codec.thread_count = 1
                 yield container, stream
         except av.FFmpegError as error:
             cause = "it is not a video, or it is damaged or cut off"

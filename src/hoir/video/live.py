@@ -26,10 +26,10 @@ _STREAM = re.compile(r"(rtsps?|https?)://", re.IGNORECASE)
 _CAMERA = re.compile(r"(?:camera:|/dev/video)(\d+)")
 _OPTIONS = {
     "protocol_whitelist": "http,https,tls,tcp,udp,rtp,rtsp,rtsps,crypto",
-    "rtsp_transport": "tcp",
     "analyzeduration": "500000",
     "fpsprobesize": "0",
 }
+_RTSP_OPTIONS = {"rtsp_transport": "tcp"}
 _TIMEOUT_S = 5.0
 _RETRY_S = 0.25, 5.0
 _BACKLOG_S, _BACKLOG_FRAMES = 0.7, 64  # older frames are dropped
@@ -121,11 +121,10 @@ class LiveVideo:
             faults.append(cause)
 
     def _stream(self) -> Iterator[Frame]:
-        with av.open(
-            self._address, container_options=_OPTIONS, timeout=_TIMEOUT_S, metadata_errors="ignore"
-        ) as container:
+        options = _OPTIONS | (_RTSP_OPTIONS if self._address.lower().startswith("rtsp") else {})
+        with av.open(self._address, container_options=options, timeout=_TIMEOUT_S) as container:
             stream = picture_stream(container, self.path)
-            stream.thread_type = "SLICE"  # threads over frames would hold some back
+            stream.codec_context.thread_type = "SLICE"  # threads over frames would hold some back
             self._is_finite = (container.size or 0) > 0 and bool(container.duration)
             decoded = decoded_frames(container, stream, self.path)
             if (first := next(decoded, None)) is None:

@@ -24,20 +24,21 @@ def video_writer(
     """
     with (
         replacing(path) as partial,
-        av.open(str(partial.absolute()), "w", "mp4", {"movflags": "faststart"}) as container,
+        av.open(partial, "w", "mp4", {"movflags": "faststart"}) as container,
     ):
         container.metadata["comment"] = comment
         options = {"crf": "20", "preset": "veryfast", "threads": "1", **(options or {})}
         stream = container.add_stream("h264", rate_hz, options)
-        stream.codec_context.time_base = tick = Fraction(1, _TICKS_PER_S)
+        codec = stream.codec_context
+        codec.time_base = tick = Fraction(1, _TICKS_PER_S)
         last = -1
 
         def add(picture: Picture, time_s: float) -> None:
             nonlocal last
             if last < 0:
-                stream.height, stream.width = (max(side // 2 * 2, 2) for side in picture.shape[:2])
-            if picture.shape[:2] != (stream.height, stream.width):
-                picture = resize(picture, stream.width, stream.height)
+                codec.height, codec.width = (max(side // 2 * 2, 2) for side in picture.shape[:2])
+            if picture.shape[:2] != (codec.height, codec.width):
+                picture = resize(picture, codec.width, codec.height)
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
             frame.time_base = tick
             frame.pts = last = max(round(time_s * _TICKS_PER_S), last + 1)
