@@ -64,7 +64,8 @@ def test_gradient_equals_finite_differences(seed):
 
 def test_kernel_is_scikit_learns_centred_gaussian():
     rows, new = np.random.default_rng(0).normal(size=(2, 12, 5)) * [1, 2, 3, 4, 5]
-    kernel = Kernel.fit(rows)
+    kernel, on_rows = Kernel.fit(rows)
+    assert on_rows == pytest.approx(kernel(rows), abs=1e-6)
     a, b = ((x - rows.mean(0)) / kernel.spread for x in (rows, new))
     centre = KernelCenterer().fit(own := rbf_kernel(a, gamma=0.25))
     expected = (

@@ -8,11 +8,14 @@ from hoir.datasets.subsets import Classes
 from hoir.errors import UsageError
 from hoir.evaluation.events import EventScores, score_timeline
 from hoir.evaluation.result import Evaluation, Trial, summarise
-from hoir.evaluation.splits import Split, make_split
+from hoir.evaluation.splits import Rows, Split, make_split
 from hoir.extraction.labelled import LabelledClips, extract_labelled
+from hoir.extraction.threads import one_thread_each, worker_pool
 from hoir.options import Options
 from hoir.recipe import Recipe
 from hoir.recognizer import Labeller
+
+_MAX_ROUNDS_AT_ONCE = 3  # each can take a gigabyte
 
 
 @dataclass(frozen=True)
@@ -66,21 +69,36 @@ class CrossValidation:
             for clip in labelled.clips
         ]
         timed = {s.source for s in labelled.segments if timelines and s.end_s and not self.shots}
-        trials, cue_weights, events = [], [], EventScores()
-        for train, test in (
-            rounds if timed else self.options.progress(rounds, description, len(rounds))
-        ):
+
+        def test_round(
+            train: Rows, test: Rows
+        ) -> tuple[list[Trial], dict[str, float], EventScores]:
             model = Labeller.fit(labelled, [clips[row] for row in train], recipe, self.options)
-            cue_weights.append(model.cue_weights)
             tested = [clips[row] for row in test]
-            for row, verdict in zip(test.tolist(), model.verdicts(tested), strict=True):
-                best = verdict.best_guess
-                trials.append(
-                    Trial(row, clips[row].segment, best, verdict.scores[best], verdict.is_refused)
-                )
+            trials = [
+                Trial(row, clips[row].segment, v.best_guess, v.scores[v.best_guess], v.is_refused)
+                for row, v in zip(test.tolist(), model.verdicts(tested), strict=True)
+            ]
             own = {(c.segment.source, c.segment.fold) for c in tested if c.segment.source in timed}
-            if truth := [s for s in labelled.segments if (s.source, s.fold) in own]:
-                events += score_timeline(model, truth)
+            truth = [s for s in labelled.segments if own and (s.source, s.fold) in own]
+            return (
+                trials,
+                model.cue_weights,
+                score_timeline(model, truth) if truth else EventScores(),
+            )
+
+        # Timelines and the other classifiers use all cores themselves.
+        if timed or recipe.classifier.method != "fusion":
+            shown = rounds if timed else self.options.progress(rounds, description, len(rounds))
+            outcomes = [test_round(*own) for own in shown]
+        else:
+            at_once = min(labelled.extractor.workers, _MAX_ROUNDS_AT_ONCE)
+            with one_thread_each(), worker_pool(at_once) as pool:
+                running = pool.map(lambda own: test_round(*own), rounds)
+                outcomes = list(self.options.progress(running, description, len(rounds)))
+        trials = [trial for own, _, _ in outcomes for trial in own]
+        cue_weights = [weights for _, weights, _ in outcomes]
+        events = sum((scores for _, _, scores in outcomes), EventScores())
         evaluation = summarise(trials, clips, labelled.skipped, self.split, cue_weights, recipe)
         return replace(evaluation, events=events if timed else None)
 

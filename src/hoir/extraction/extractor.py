@@ -17,7 +17,7 @@ from hoir.errors import InputError
 from hoir.extraction.cache import CueCache
 from hoir.extraction.cluster import Placed, on_cluster
 from hoir.extraction.source import Source
-from hoir.extraction.threads import one_thread_each
+from hoir.extraction.threads import one_thread_each, worker_pool
 from hoir.files import digest
 from hoir.networks.runtime import Network
 from hoir.options import Options
@@ -191,11 +191,8 @@ class Extractor:
             except OSError as error:
                 return Unreadable(str(segment.source), f"{segment.source}: {error.strerror}")
 
-        pool = ThreadPoolExecutor(width or self.workers)
-        try:
+        with worker_pool(width or self.workers) as pool:
             outcomes = list(self.progress(pool.map(attempt, steps), description, len(steps)))
-        finally:
-            pool.shutdown(cancel_futures=True)
         unreadable = [outcome for outcome in outcomes if isinstance(outcome, Unreadable)]
         return [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)], unreadable
 

@@ -1,11 +1,22 @@
-"""Leaving the cores to the workers."""
+"""Sharing the cores among workers."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 
 import cv2
 from threadpoolctl import ThreadpoolController
+
+
+@contextmanager
+def worker_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """Work that has not begun is dropped on leaving, so that Ctrl-C and errors act at once."""
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

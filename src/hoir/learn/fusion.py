@@ -58,8 +58,7 @@ class FusionClassifier(Classifier):
         matrices = np.empty((len(X[0]) * len(USUAL_WEIGHTS), len(stored), len(stored)))
         for matrix, (cue, pooling) in zip(matrices, _blocks(list(X[0])), strict=True):
             rows = pool([X[i][cue] for i in stored], pooling)
-            self.kernels_[cue, pooling] = Kernel.fit(rows)
-            matrix[:] = self.kernels_[cue, pooling](rows)
+            self.kernels_[cue, pooling], matrix[:] = Kernel.fit(rows)
         usual = np.array([USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
         directions = self.directions and self.directions(list(map(str, self.classes_)))
         self.names_ = None if directions is None else NameHints().fit(X, targets, directions)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hoir.learn.pooling import Matrix
+from hoir.learn.pooling import Matrix, known_mean
 
 _SPREAD_FLOOR = 0.1  # of the mean spread, so that a value that hardly varies is not blown up
 _ROUNDING = 1e-4  # a smaller spread is only this
@@ -30,26 +30,30 @@ class Kernel:
     gain: Matrix  # one value
 
     @classmethod
-    def fit(cls, rows: Matrix) -> "Kernel":
+    def fit(cls, rows: Matrix) -> tuple["Kernel", Matrix]:
+        """With its values on these rows."""
         known = np.asarray(~np.isnan(rows).all(1))
-        masked = np.ma.masked_invalid(rows)
-        mean, spread = masked.mean(0).filled(0), masked.std(0).filled(0)
-        spread = floored(spread)
-        spread *= max(np.sqrt(np.nansum(((rows - mean) / spread) ** 2) / max(known.sum(), 1)), 1)
-        standard = np.nan_to_num((rows[known] - mean) / spread).astype(np.float16)
+        mean, counts = np.nan_to_num(known_mean(rows, 0)), (~np.isnan(rows)).sum(0)
+        centred = _centred(rows[known], mean)
+        squares = np.einsum("ij,ij->j", centred, centred)
+        spread = floored(np.sqrt(squares / counts.clip(1)))
+        spread *= max(np.sqrt((squares / spread**2).sum() / max(known.sum(), 1)), 1)
+        standard = (centred / spread).astype(np.float16)
+        matrix = np.zeros((len(rows), len(rows)))
         if not known.any():
-            return cls(mean, spread, standard, known, np.empty(0), np.zeros(1))
-        similarity = _similarity(standard, _widened(standard))
+            return cls(mean, spread, standard, known, np.empty(0), np.zeros(1)), matrix
+        similarity = _similarity(wide := _widened(standard), wide)
         offsets = similarity.mean(0)
-        variance = np.diag(similarity - offsets).mean()
-        return cls(mean, spread, standard, known, offsets, np.array([1 / max(variance, 1e-3)]))
+        gain = np.array([1 / max((np.diag(similarity) - offsets).mean(), 1e-3)])
+        matrix[np.ix_(known, known)] = gain * (similarity - offsets)
+        return cls(mean, spread, standard, known, offsets, gain), matrix
 
     def __call__(self, rows: Matrix) -> Matrix:
         """(rows, stored rows)."""
         result = np.zeros((len(rows), len(self.known)))
         if self.known.any():
-            standard = np.nan_to_num((rows - self.mean) / self.spread).clip(-1e3, 1e3)
-            similarity = _similarity(standard.astype(np.float16), self._wide_rows)
+            standard = (_centred(rows, self.mean) / self.spread).clip(-1e3, 1e3)
+            similarity = _similarity(_widened(standard.astype(np.float16)), self._wide_rows)
             result[:, self.known] = self.gain * (similarity - self.offsets)
             result[np.isnan(rows).all(1)] = 0
         return result
@@ -64,15 +68,21 @@ def floored(spread: Matrix) -> Matrix:
     return np.maximum(spread + _SPREAD_FLOOR * spread.mean() + 1e-6, _ROUNDING)
 
 
+def _centred(rows: Matrix, mean: Matrix) -> Matrix:
+    centred = rows - mean
+    centred[np.isnan(centred)] = 0
+    return centred
+
+
 def _widened(rows: NDArray[np.float16]) -> _Widened:
     """Ready to multiply, with their squared lengths."""
     wide = rows.astype(np.float32)
     return wide, np.einsum("ij,ij->i", wide, wide, dtype=float)
 
 
-def _similarity(rows: NDArray[np.float16], others: _Widened) -> Matrix:
+def _similarity(rows: _Widened, others: _Widened) -> Matrix:
     """Gaussian similarities, less each row's mean."""
-    (a, a_squared), (b, b_squared) = _widened(rows), others
+    (a, a_squared), (b, b_squared) = rows, others
     squared = a_squared[:, None] + b_squared - 2 * (a @ b.T)
     similarity = np.exp(-_SHARPNESS * squared)
     return np.asarray(similarity - similarity.mean(1, keepdims=True))

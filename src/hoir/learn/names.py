@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hoir.cues.appearance import APPEARANCE_CUES
 from hoir.cues.sequence import Cues
-from hoir.learn.pooling import Matrix, pool
+from hoir.learn.pooling import Matrix, known_mean, pool
 from hoir.learn.stored import Stored
 
 Directions = Callable[[list[str]], NDArray[np.float32] | None]  # (names, width), if they are known
@@ -25,16 +25,19 @@ class NameHints(Stored):
 
     def fit(self, X: Sequence[Cues], targets: Matrix, directions: NDArray[np.float32]) -> Self:
         """`targets` are (clips, classes), with a one in each row."""
-        self.means_ = np.ma.masked_invalid(_levels(X)).mean(0).filled(0)
+        self.means_ = np.nan_to_num(known_mean(levels := _levels(X), 0))
         self.coefficients_ = (directions - directions.mean(0)).T.astype(float, order="C")
-        self.coefficients_ /= self(X).std(0) + 1e-6
-        hints = self(X)
+        self.coefficients_ /= self._scores(levels).std(0) + 1e-6
+        hints = self._scores(levels)
         self.coefficients_ *= _TRUST * max(float(np.vdot(hints, targets)), 0) / hints.size
         return self
 
     def __call__(self, X: Sequence[Cues]) -> Matrix:
         """(clips, classes). An empty cue adds nothing."""
-        return np.asarray(np.nansum(_levels(X) - self.means_, 1) @ self.coefficients_)
+        return self._scores(_levels(X))
+
+    def _scores(self, levels: Matrix) -> Matrix:
+        return np.asarray(np.nansum(levels - self.means_, 1) @ self.coefficients_)
 
 
 def _levels(X: Sequence[Cues]) -> Matrix:

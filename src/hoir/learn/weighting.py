@@ -61,13 +61,19 @@ def learn_weighting(
 
 def left_out_residuals(
     inverse: Matrix, dual: Matrix, groups: NDArray[np.intp]
-) -> tuple[Matrix, list[Matrix]]:
-    """Each row's residuals when its group is left out, and each group's inv(A[g, g])."""
-    residuals, blocks = np.empty_like(dual), list[Matrix]()
-    for rows in (np.flatnonzero(groups == group) for group in np.unique(groups)):
-        blocks.append(np.asarray(np.linalg.inv(inverse[np.ix_(rows, rows)]), np.float64))
-        residuals[rows] = blocks[-1] @ dual[rows]
-    return residuals, blocks
+) -> tuple[Matrix, list[tuple[NDArray[np.intp], Matrix]]]:
+    """Each row's residuals when its group is left out, and the groups' rows and inv(A[g, g]).
+
+    Groups of one size are stacked, as there can be hundreds of small ones.
+    """
+    order, sizes = np.argsort(groups, kind="stable"), np.unique_counts(groups).counts
+    residuals, stacks = np.empty_like(dual), []
+    for size in np.unique(sizes):
+        rows = order[np.cumsum(sizes)[sizes == size, None] + np.arange(-size, 0)]
+        blocks = np.asarray(np.linalg.inv(inverse[rows[:, :, None], rows[:, None]]), np.float64)
+        residuals[rows] = blocks @ dual[rows]
+        stacks.append((rows, blocks))
+    return residuals, stacks
 
 
 def left_out_loss(
@@ -75,25 +81,22 @@ def left_out_loss(
 ) -> tuple[float, Matrix]:
     """Cross-entropy of left-out groups, and its gradient in (*weights, ridge, sharpness)."""
     weights, ridge, sharpness = values[:-2], values[-2], values[-1]
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    # A class that only one group has cannot be predicted without that group.
-    groups_with_class = np.sum([targets[rows].any(0) for rows in members], 0)
-    counted = targets @ (groups_with_class > 1)[:, None]
-
     inverse = np.linalg.inv(
         INTERCEPT + np.tensordot(weights, kernels, 1) + ridge * np.eye(len(groups))
     )
     dual = inverse @ (targets - hints)
-    residuals, blocks = left_out_residuals(inverse, dual, groups)
+    residuals, stacks = left_out_residuals(inverse, dual, groups)
+    # A class that only one group has cannot be predicted without that group.
+    groups_with_class = np.vstack([targets[rows].any(1) for rows, _ in stacks]).sum(0)
+    counted = targets @ (groups_with_class > 1)[:, None]
     scores = targets - residuals
     log_probabilities = log_softmax(sharpness * scores, 1)
     errors = (np.exp(log_probabilities) - targets) * counted
 
-    by_inverse = np.empty_like(inverse)
-    for rows, block in zip(members, blocks, strict=True):
-        by_inverse[rows] = (
-            sharpness * block @ errors[rows] @ (dual.T - residuals[rows].T @ inverse[rows])
-        )
-    by_kernel = inverse @ by_inverse
+    by_dual, by_blocks = np.empty_like(dual), np.empty_like(inverse)
+    for rows, blocks in stacks:
+        by_dual[rows] = sharpness * blocks @ errors[rows]
+        by_blocks[rows] = by_dual[rows] @ residuals[rows].mT @ inverse[rows]
+    by_kernel = inverse @ (by_dual @ dual.T - by_blocks)
     gradient = [*np.tensordot(kernels, by_kernel, 2), np.trace(by_kernel), (errors * scores).sum()]
     return -float((log_probabilities * targets * counted).sum()), np.array(gradient)
