@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -152,12 +153,21 @@ def test_joints_are_read_between_cells_and_ignore_a_far_second_peak():
 
 def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("HOIR_CACHE", str(tmp_path))
-    crops = pictures(160, 1)
-    before = Network(BODY, body_weights(), Runtime())(crops)
+    crops, unshared = pictures(160, 1), Runtime(threads=3)
+    before = Network(BODY, body_weights(), unshared)(crops)
     for name in ("graph.xml", "graph.bin"):
         file = next(tmp_path.rglob(name))
         file.write_bytes(file.read_bytes()[::-1])
-        assert np.array_equal(Network(BODY, body_weights(), Runtime())(crops)[0], before[0])
+        assert np.array_equal(Network(BODY, body_weights(), unshared)(crops)[0], before[0])
+
+
+def test_equal_networks_are_loaded_once_and_freed_with_their_last_user():
+    runtimes = Runtime(threads=5), Runtime(threads=5), Runtime(threads=5, precision="fp32")
+    first, same, other = (Network(BODY, body_weights(), runtime) for runtime in runtimes)
+    assert first.load() is same.load() is not other.load()
+    loaded = weakref.ref(first.load())
+    del first, same
+    assert loaded() is None
 
 
 def test_weights_from_a_folder_have_the_hubs_checksum(parts, tmp_path):

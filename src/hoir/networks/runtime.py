@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +32,7 @@ Infer = Callable[..., Outputs]
 _FORMAT = 2  # of a converted network's folder
 
 _loading = threading.RLock()  # one conversion at a time: each takes a gigabyte or two
+_in_use: WeakValueDictionary[object, Infer] = WeakValueDictionary()  # models share their networks
 
 
 @dataclass(frozen=True)
@@ -87,9 +89,11 @@ class Network:
         on_cpu = self.runtime.device == "cpu"
         callers = self.callers if on_cpu else 1
         if callers not in self._loaded:
+            key = self.architecture.name, self.weights.checksum, self.runtime, callers
             with _loading:
-                if callers not in self._loaded:
-                    self._loaded[callers] = self._compile(callers) if on_cpu else self._on_gpu()
+                if not (infer := _in_use.get(key)):
+                    _in_use[key] = infer = self._compile(callers) if on_cpu else self._on_gpu()
+                self._loaded[callers] = infer
         return self._loaded[callers]
 
     def _on_gpu(self) -> Infer:
