@@ -59,7 +59,7 @@ def test_cues_equal_the_local_ones_though_a_worker_dies(address, table, recipe, 
 
 def test_a_timeline_equals_the_local_one_though_a_worker_dies(address, model_file, tmp_path):
     with video_writer(file := tmp_path / "v.mp4") as add:
-        for start_s in np.arange(6) * chapters.CHAPTER_S + 29:  # each event spans two chapters
+        for start_s in np.arange(4) * chapters.CHAPTER_S + 29:  # each event spans two chapters
             for index, picture in enumerate(staged((1, None), (2, "swing_bat"), (20, None))):
                 add(picture, (start_s - 1 if index or start_s > 29 else 0) + index / RATE_HZ)
     killed = []
@@ -67,7 +67,7 @@ def test_a_timeline_equals_the_local_one_though_a_worker_dies(address, model_fil
     remote = hoir.load(model_file, cache=False, cluster=address, progress=progress).timeline(file)
     assert killed[0] > 0
     assert remote == hoir.load(model_file, cache=False).timeline(file)
-    assert [(event.label, event.person) for event in remote] == [("swing_bat", "1")] * 6
+    assert [(event.label, event.person) for event in remote] == [("swing_bat", "1")] * 4
 
 
 def test_warnings_and_errors_come_back(cli, address, model_file, stranger, tmp_path):

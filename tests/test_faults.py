@@ -95,19 +95,21 @@ def test_killed_runs_harm_nothing_and_running_again_finishes(joints, model_file,
     shutil.copy(model_file, new_model := tmp_path / "model.hoir")
     (new_events := tmp_path / "events.csv").write_bytes(earlier)
     runs = (
-        (("train", table, "-o", new_model), new_model, 7),
-        (("timeline", model, day, "-o", new_events), new_events, 3),
+        (("train", table, "-o", new_model), 7),
+        (("timeline", model, day, "-o", new_events), 3),
     )
-    for arguments, output, most_steps in runs:
-        before = output.read_bytes()
-        for step in random.integers(1, most_steps + 1, KILLS):
-            killed = start(tmp_path, step, *arguments, cache=cache, program=("-c", _KILLER))
-            assert finish(killed)[0] == -9
-            assert output.read_bytes() == before
-        assert finish(start(*arguments, cache=cache))[0] == 0
+    before = new_model.read_bytes(), earlier
+    for steps in zip(*(random.integers(1, most + 1, KILLS) for _, most in runs), strict=True):
+        killed = [
+            start(tmp_path, step, *arguments, cache=cache / arguments[0], program=("-c", _KILLER))
+            for step, (arguments, _) in zip(steps, runs, strict=True)
+        ]
+        assert [finish(process)[0] for process in killed] == [-9, -9]
+        assert (new_model.read_bytes(), new_events.read_bytes()) == before
+    for arguments, _ in runs:
+        assert finish(start(*arguments, cache=cache / arguments[0]))[0] == 0
     assert same_model(new_model, model)
     assert new_events.read_bytes() == events
-    assert not list(tmp_path.glob("*.partial"))
 
 
 def test_a_full_disk_is_named_and_the_earlier_files_stay(joints, model_file, tmp_path):

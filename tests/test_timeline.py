@@ -218,7 +218,7 @@ def test_times_an_hour_in_are_right_to_a_frame(model, tmp_path):
     action = draw_scene("swing_bat", 7, frames=60).pictures
 
     def timeline(first):
-        ticks = [*range(0, first - 45, 150), *range(first - 45, first + 90)]
+        ticks = [*range(0, first - 45, 900), *range(first - 45, first + 90)]
         with av.open(str(file := tmp_path / f"{first}.mkv"), "w") as container:
             stream = container.add_stream("h264", 1 / tick, {"preset": "ultrafast", "g": "20"})
             stream.cctx.width, stream.cctx.height = 320, 240

@@ -20,7 +20,7 @@ def read_table(
     """It has the columns path and label, and may have others. A timeline's source is its path."""
     columns = (path := _path_column(file), "label" if is_labelled else "start_s")
     rows = dict(table_rows(file, columns, _OPTIONAL))
-    if not rows and path == "path":
+    if not rows and path == "path" and is_labelled:
         raise InputError(f"{file}: it has no rows below its header")
     filled = {column for row in rows.values() for column, value in row.items() if value}
     required = {*columns} - {"start_s"} | (filled & {"subject", "fold"})

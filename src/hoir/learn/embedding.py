@@ -35,7 +35,8 @@ class _Embedding(Stored, TransformerMixin, BaseEstimator):  # type: ignore[misc]
         axes = self._fit(squared, _nearest(others, min(self.neighbours, len(others) - 1)))
         # An eigenvector's sign is arbitrary, so fix it.
         axes = axes * np.sign(np.take_along_axis(axes, np.abs(axes).argmax(0)[None], 0))
-        self.axes_ = np.pad(axes, [(0, 0), (0, self.dimensions - axes.shape[1])]).astype(float32)
+        axes = np.pad(axes, [(0, 0), (0, self.dimensions - axes.shape[1])])
+        self.axes_ = axes.astype(float32, order="C")  # as a stored model has it, to round alike
         return self
 
     def transform(self, X: ArrayLike) -> NDArray[float32]:

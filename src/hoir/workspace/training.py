@@ -65,8 +65,8 @@ def _training_data(project: Project) -> Data:
     if len({segment.label for segment in labels} - {BACKGROUND}) < 2:
         raise InputError("label stretches of two classes or more, and then train")
     project.readable({segment.source for segment in labels})
-    has_background = any(segment.label == BACKGROUND for segment in labels)
-    return read_data(tables.labels_file, coded=tables.background_file if has_background else None)
+    coded = tables.background_file if tables.background_file.exists() else None
+    return read_data(tables.labels_file, coded=coded)
 
 
 def _summary(project: Project, evaluation: Evaluation) -> dict[str, Any]:
