@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
+from hoir.cues.appearance import APPEARANCE_CUES
 from hoir.cues.sequence import Cues
 from hoir.learn.classifier import Classifier, balanced_sample
 from hoir.learn.kernel import Kernel
@@ -19,6 +20,7 @@ from hoir.learn.weighting import INTERCEPT, learn_weighting
 
 _CHUNK = 2000
 _NAMES = "names"
+_USUAL_SAYS = dict.fromkeys(APPEARANCE_CUES, 3.0)  # any other cue has 1
 
 
 class FusionClassifier(Classifier):
@@ -59,7 +61,9 @@ class FusionClassifier(Classifier):
         for matrix, (cue, pooling) in zip(matrices, _blocks(list(X[0])), strict=True):
             rows = pool([X[i][cue] for i in stored], pooling)
             self.kernels_[cue, pooling], matrix[:] = Kernel.fit(rows)
-        usual = np.array([USUAL_WEIGHTS[pooling] for _, pooling in self.kernels_])
+        usual = np.array(
+            [_USUAL_SAYS.get(cue, 1) * USUAL_WEIGHTS[how] for cue, how in self.kernels_]
+        )
         directions = self.directions and self.directions(list(map(str, self.classes_)))
         self.names_ = None if directions is None else NameHints().fit(X, targets, directions)
         hints = self.names_(X) if self.names_ else np.zeros_like(targets)
@@ -93,6 +97,11 @@ class FusionClassifier(Classifier):
         for (cue, _), weight in zip(self.kernels_, self.weights_, strict=True):
             shares[cue] += float(weight / self.weights_.sum())
         return shares
+
+    @property
+    def cue_gains_(self) -> dict[str, float]:
+        """The weights relative to the usual ones: what the training clips alone say of each cue."""
+        return {cue: share / _USUAL_SAYS.get(cue, 1) for cue, share in self.cue_weights_.items()}
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """All that was learnt but the classes, for a model file."""

@@ -50,7 +50,7 @@ class Pipeline(Classifier):
         groups = np.arange(len(X)) if groups is None else groups
         prepared = self.fit_preparation(X, y, groups).prepare(X)
         self.classifier.fit(self._inputs(prepared), y, *([groups] if self._takes_cues else []))
-        weights = self.classifier.cue_weights_ if self._takes_cues else None
+        weights = self.classifier.cue_gains_ if self._takes_cues else None
         self.familiarity_: Familiarity | None = Familiarity(self.random_state).fit(
             prepared, y, groups, weights
         )
