@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Outputs = tuple[NDArray[np.float32], ...]
 Infer = Callable[..., Outputs]
 
-_FORMAT = 2  # of a converted network's folder
+_FORMAT = 3  # of a converted network's folder
 
 _loading = threading.RLock()  # one conversion at a time: each takes a gigabyte or two
 _in_use: WeakValueDictionary[object, Infer] = WeakValueDictionary()  # models share their networks
