@@ -63,6 +63,7 @@ def local_cluster() -> Iterator[str]:
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
+        worker_dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     ) as cluster:
         yield cluster.scheduler_address

@@ -6,6 +6,7 @@ import socket
 import sys
 
 import numpy as np
+import psutil
 import pytest
 from distributed import Client
 from layouts import staged
@@ -24,6 +25,12 @@ from hoir.video.writer import video_writer
 def address(model):
     with local_cluster() as scheduler:
         yield scheduler
+
+
+def test_the_cluster_listens_on_this_machine_alone(address):
+    processes = psutil.Process(), *psutil.Process().children(recursive=True)
+    sockets = (own for process in processes for own in process.net_connections())
+    assert {own.laddr.ip for own in sockets if own.status == "LISTEN"} == {"127.0.0.1"}
 
 
 def killing_a_worker(address, killed):
