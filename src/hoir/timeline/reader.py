@@ -4,7 +4,7 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
@@ -15,6 +15,7 @@ from pydantic import TypeAdapter
 from hoir.cache import entry_file, read_entry, write_entry
 from hoir.datasets import Segment
 from hoir.errors import InputError, InputWarning
+from hoir.extraction.threads import worker_pool
 from hoir.files import digest
 from hoir.timeline.chapters import Chapter, Stretch, scan
 from hoir.timeline.scanner import Scanner
@@ -52,8 +53,7 @@ class Reader:
             ExitStack() as waiting,
             extractor.placed(work, self.scanner.networks, unread) as placed,
         ):
-            pool = ThreadPoolExecutor(placed.width)
-            waiting.callback(pool.shutdown, cancel_futures=True)
+            pool = waiting.enter_context(worker_pool(placed.width))
             waiting.callback(stop.set)
             for index, stretch in enumerate(stretches, 1):
                 ahead.append((stretch, pool.submit(self._chapters, stretch, placed.call)))
